@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "setsuna/base/printer.hpp"
+#include "setsuna/rules/event.hpp"
+#include "setsuna/sql/database.hpp"
+
+namespace setsuna {
+
+struct ActionSettings {
+  enum class Argument { json, csv };
+
+  /// Whether events go to standard output.
+  [[nodiscard]] bool prints() const { return query || !script; }
+
+  std::optional<std::string> script;
+  Argument argument = Argument::json;
+  int jobs = 8;
+  /// Zero sets no limit.
+  Duration script_timeout = std::chrono::minutes(5);
+
+  std::optional<std::string> query;
+};
+
+/// What actions work with. All of it outlives them.
+struct ActionContext {
+  const Window& stream;
+  sql::Database& database;
+  Printer& printer;
+};
+
+/// The actions that the settings ask for, or else the one that prints the record. Throws Error.
+std::vector<std::unique_ptr<EventSink>> make_actions(const ActionSettings& settings,
+                                                     const ActionContext& context);
+
+}  // namespace setsuna

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "setsuna/record/value.hpp"
+
+namespace setsuna {
+
+/// A summary of values that enter and leave in the same order. Its result depends only on the
+/// values that are in, never on those that have left.
+class Aggregate {
+ public:
+  virtual ~Aggregate() = default;
+
+  /// `value` is not NULL.
+  virtual void add(Value value) = 0;
+  /// `oldest` is the oldest value that is still in.
+  virtual void remove(Value oldest) = 0;
+  /// A text lasts until the next change.
+  [[nodiscard]] virtual Value result() const = 0;
+};
+
+struct AggregateKind {
+  /// What values it takes: the others are turned into these, and left out if that gives NULL.
+  enum class Takes { anything, numbers };
+  enum class Cost { constant, logarithmic };
+
+  std::string_view name;
+  Takes takes;
+  /// `setting` is the second argument, as in `percentile(x, 95)`. Throws Error if it is bad.
+  std::unique_ptr<Aggregate> (*make)(Value setting);
+  int arguments = 1;
+  /// The result depends on the order of the values.
+  bool ordered = false;
+  Cost cost = Cost::constant;
+
+  /// The value to add or remove for an argument, or NULL for none.
+  [[nodiscard]] Value input(Value argument) const;
+};
+
+std::span<const AggregateKind> aggregate_kinds();
+
+/// By lower-case name; null if there is none.
+const AggregateKind* find_aggregate(std::string_view name);
+
+}  // namespace setsuna

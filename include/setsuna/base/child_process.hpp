@@ -1,0 +1,34 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "setsuna/base/clock.hpp"
+#include "setsuna/base/command.hpp"
+
+namespace setsuna {
+
+/// A running program. It has our stdout and stderr, none of our other descriptors, and a process
+/// group of its own, so that Ctrl-C lets it finish and a time-out reaches all that it started.
+class ChildProcess {
+ public:
+  /// Starts `command`, which reads `input` as a file: it may read late, or never. Throws Error.
+  ChildProcess(const Command& command, std::string_view input);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ~ChildProcess();
+
+  /// Waits for the end, and ends it after `timeout`. Says what went wrong, if anything did.
+  [[nodiscard]] std::optional<std::string> wait(std::optional<Duration> timeout) const;
+
+  /// Signals the whole group. Any thread may call it while this object lives.
+  void signal(int number) const;
+
+ private:
+  pid_t id_ = 0;
+};
+
+}  // namespace setsuna

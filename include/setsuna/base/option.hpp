@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string_view>
+
+namespace setsuna {
+
+/// The one declaration of a setting: it feeds parsing, `--help` and "did you mean".
+template <typename Settings>
+struct Option {
+  enum class Use { once, repeatable };
+
+  /// As shown in help. It is accepted with one dash or two.
+  std::string_view name;
+  /// What help calls its value. A switch has none, and gets "true" if none is given.
+  std::string_view value;
+  std::string_view help;
+  /// Throws Error for a bad value.
+  void (*set)(Settings&, std::string_view);
+  Use use = Use::once;
+};
+
+// Readers of option values. Letter case is free, and each throws Error.
+
+bool parse_switch(std::string_view text);
+int64_t parse_integer(std::string_view text, int64_t least, int64_t most);
+/// The position of `text` among `choices`.
+size_t parse_choice(std::string_view text, std::initializer_list<std::string_view> choices);
+
+}  // namespace setsuna

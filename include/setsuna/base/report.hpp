@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "setsuna/base/clock.hpp"
+
+namespace setsuna {
+
+/// Tells the operator something, on stderr or in the error log. Any thread may call it.
+void report(std::string_view message);
+
+/// Appends all later reports to a file, each with its time. Call it before threads start.
+void report_to_file(const std::string& path);
+
+/// A fault that may happen for every record. All are counted, the first few are reported, and
+/// after that one a minute. Any thread may use it.
+class RepeatedFault {
+ public:
+  /// `kind` names them in the plural, as in "failed scripts".
+  explicit RepeatedFault(std::string kind) : kind_(std::move(kind)) {}
+
+  void add(std::string_view message);
+  /// Reports the total, if some went unreported.
+  void summarize() const;
+  [[nodiscard]] int64_t count() const;
+
+ private:
+  std::string kind_;
+  mutable std::mutex mutex_;
+  int64_t count_ = 0;
+  Duration last_report_{};
+};
+
+}  // namespace setsuna

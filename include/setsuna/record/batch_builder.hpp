@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "setsuna/record/batch.hpp"
+
+namespace setsuna {
+
+/// Collects records field by field. Its buffers are reused, so a field allocates nothing.
+class BatchBuilder {
+ public:
+  /// Past this much text a batch needs wide offsets, so hand it over before then if you can.
+  static constexpr size_t narrow_text = UINT16_MAX;
+
+  /// Bare space for a loop that writes many fields at once. A field's bytes go to `text[size]`
+  /// onwards, and the `size` after each field goes to the next of `ends`.
+  struct Room {
+    char* text;
+    uint32_t size;
+    uint32_t* ends;
+  };
+
+  /// Adds a field to the open record.
+  void add(std::string_view text) {
+    const Room space = room(text.size(), 1);
+    text.copy(space.text + space.size, text.size());
+    *space.ends = space.size + static_cast<uint32_t>(text.size());
+    ++fields_;
+  }
+
+  /// Space for up to this much more, until the next call. `keep` says how many fields were written.
+  Room room(size_t bytes, size_t fields) {
+    if (text_size() + bytes >= text_.size()) text_.resize(2 * (text_size() + bytes) + 1);
+    if (fields_ + fields >= offsets_.size()) offsets_.resize(2 * (fields_ + fields));
+    return {text_.data(), text_size(), &offsets_[fields_ + 1]};
+  }
+  void keep(size_t fields) { fields_ += fields; }
+
+  /// How many fields the open record has.
+  [[nodiscard]] size_t open_fields() const { return fields_ - closed_fields_; }
+
+  void end_record(Instant time) {
+    times_.push_back(time);
+    closed_fields_ = fields_;
+  }
+  void drop_record() { fields_ = closed_fields_; }
+
+  [[nodiscard]] bool empty() const { return times_.empty(); }
+  [[nodiscard]] uint32_t text_size() const { return offsets_[fields_]; }
+
+  /// Packs the ended records, each of which has one field for each column, and starts afresh.
+  Batch finish(std::shared_ptr<const Columns> columns);
+
+ private:
+  std::vector<char> text_;
+  std::vector<uint32_t> offsets_{0, 0};
+  std::vector<Instant> times_;
+  size_t fields_ = 0;
+  size_t closed_fields_ = 0;
+};
+
+}  // namespace setsuna

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "setsuna/record/batch.hpp"
+
+namespace setsuna {
+
+/// Appends the fields as one RFC 4180 line, without its line end. A first field that would read as
+/// a command's option is quoted too.
+void append_csv(std::string& out, const Record& record);
+
+}  // namespace setsuna

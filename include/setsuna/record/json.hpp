@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "setsuna/record/batch.hpp"
+#include "setsuna/record/value.hpp"
+
+namespace setsuna {
+
+/// Appends a JSON string. Bytes that are not UTF-8 become U+FFFD.
+void append_json(std::string& out, std::string_view text);
+
+/// Appends a string, a number or null.
+void append_json(std::string& out, Value value);
+
+/// Appends `{"NAME":"field",…}`.
+void append_json(std::string& out, const Record& record);
+
+/// Appends `"name":`, after a comma unless it opens its object.
+void append_json_key(std::string& out, std::string_view name);
+
+}  // namespace setsuna

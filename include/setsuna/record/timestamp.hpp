@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "setsuna/base/clock.hpp"
+#include "setsuna/record/value.hpp"
+
+namespace setsuna {
+
+/// Reads a text that is wholly `YYYY-MM-DD[ HH:MM[:SS[.fraction]][zone]]`, with a space or a `T`,
+/// to the millisecond. With no zone it is UTC.
+std::optional<Instant> parse_timestamp(std::string_view text);
+
+/// Whether a time lies in the years 0 to 9999, which a timestamp can spell.
+bool has_timestamp(Instant time);
+
+/// A whole number where the time allows it.
+Value epoch_seconds(Instant time);
+
+/// Writes times as `2027-01-02 09:13:20.696`, in UTC. Neighbouring rows mostly share their time,
+/// so it remembers the last one.
+class TimestampWriter {
+ public:
+  /// The text lasts until the next call.
+  std::string_view write(Instant time) {
+    if (time != time_) spell(time);
+    return {text_.data(), text_.size()};
+  }
+
+ private:
+  void spell(Instant time);
+
+  Instant time_ = Instant::min();
+  std::array<char, 23> text_{};
+};
+
+}  // namespace setsuna

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "setsuna/record/regex.hpp"
+#include "setsuna/window/column_test.hpp"
+#include "setsuna/window/window.hpp"
+
+namespace setsuna {
+
+/// `COLUMN OP VALUE`: a test of one record.
+class Trigger {
+ public:
+  /// Throws Error.
+  explicit Trigger(std::string text);
+
+  /// Finds its column. Throws Error if the stream has none of that name.
+  void prepare(const Window& stream);
+
+  bool passes(Row record) { return comparison_ ? comparison_->passes(record) : search(record); }
+
+  /// With the record's field in place of the column's name: `9 > 1`.
+  std::string describe(Row record);
+
+ private:
+  void parse();
+  [[nodiscard]] std::string place() const;
+  bool search(Row record);
+
+  std::string text_;
+  std::string column_name_;
+  /// In lower case, with single spaces.
+  std::string sign_;
+  std::string value_;
+
+  ColumnId column_ = 0;
+  ColumnReader reader_;
+  std::optional<ColumnTest> comparison_;
+  std::optional<Regex> regex_;
+  bool negated_ = false;
+};
+
+}  // namespace setsuna

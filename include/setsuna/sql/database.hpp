@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "setsuna/sql/query.hpp"
+#include "setsuna/window/window.hpp"
+
+namespace setsuna::sql {
+
+class Connection;
+
+/// Streams as tables, and the standing queries over them. Engine thread only.
+///
+/// Call `prepare` before the first run and whenever a stream has gained columns, and `catch_up` or
+/// `expire` before a window releases rows.
+class Database {
+ public:
+  /// A query that runs longer than `timeout` fails; zero sets no limit.
+  explicit Database(Duration timeout);
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database();
+
+  /// The window must outlive the database.
+  void attach(const Window& window);
+
+  /// Refuses, by throwing Error, all that is wrong whatever the columns turn out to be.
+  Query& add(QuerySpec spec);
+  [[nodiscard]] const std::vector<std::unique_ptr<Query>>& queries() const { return queries_; }
+
+  /// Throws Error if a query does not fit the columns.
+  void prepare();
+
+  /// Brings maintained state up to this moment, so that the next run has little left to do.
+  void catch_up(const Moment& moment);
+  /// Takes hidden rows out of maintained state.
+  void expire();
+
+  /// How many rows SQLite has stepped past so far: the work that maintained state is there to save.
+  [[nodiscard]] int64_t rows_visited() const;
+
+ private:
+  std::unique_ptr<Connection> connection_;
+  std::vector<std::unique_ptr<Query>> queries_;
+};
+
+}  // namespace setsuna::sql

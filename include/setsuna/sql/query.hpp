@@ -1,0 +1,89 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "setsuna/window/window.hpp"
+
+namespace setsuna::sql {
+
+class Connection;
+
+/// When a query is asked, and for which record.
+struct Moment {
+  Instant now;
+  /// Needed if the query has a `:name`.
+  std::optional<Row> record;
+};
+
+/// How much of a result its reader wants.
+enum class Demand { first_rows, all_rows };
+
+/// The plain way runs all of the query each time. It is what the other is tested against.
+enum class Evaluation { maintained, plain };
+
+/// How the work for each record grows with the window.
+enum class Cost { constant, logarithmic, scan };
+
+struct QuerySpec {
+  /// Where the user wrote it, for messages: `-query`.
+  std::string origin;
+  std::string text;
+  /// The stream whose records it is asked for.
+  const Window* stream = nullptr;
+  Demand demand = Demand::all_rows;
+  Evaluation evaluation = Evaluation::maintained;
+};
+
+/// One row of a result. It and its texts last until the reader returns.
+class ResultRow {
+ public:
+  virtual ~ResultRow() = default;
+  [[nodiscard]] virtual int size() const = 0;
+  [[nodiscard]] virtual std::string_view name(int column) const = 0;
+  [[nodiscard]] virtual Value value(int column) const = 0;
+};
+
+/// A SELECT that is asked again and again. A Database makes it and keeps it up to date.
+class Query {
+ public:
+  Query(Connection& connection, QuerySpec spec);
+  Query(const Query&) = delete;
+  Query& operator=(const Query&) = delete;
+  ~Query();
+
+  [[nodiscard]] const QuerySpec& spec() const { return spec_; }
+
+  /// Gives each row to `read`, while that returns true. Throws Error if the query fails.
+  void run(const Moment& moment, absl::FunctionRef<bool(const ResultRow&)> read);
+
+  /// What to report when `run` has thrown.
+  [[nodiscard]] std::string failure_message(Row record, const Error& error) const;
+
+  /// How far before "now" it looks, where that does not depend on the data.
+  [[nodiscard]] Duration look_back() const { return look_back_; }
+  [[nodiscard]] bool always_returns_row() const;
+  /// Scan until it is prepared.
+  [[nodiscard]] Cost cost() const { return cost_; }
+  /// The SQL that runs, the state that feeds it, and its cost.
+  [[nodiscard]] std::string explain() const;
+
+ private:
+  friend class Database;
+  struct Parts;
+
+  void unprepare();
+  void prepare();
+  void catch_up(const Moment& moment);
+  void expire();
+
+  QuerySpec spec_;
+  Duration look_back_{};
+  Cost cost_ = Cost::scan;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace setsuna::sql

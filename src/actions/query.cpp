@@ -1,0 +1,66 @@
+#include "kinds.hpp"
+#include "setsuna/base/names.hpp"
+#include "setsuna/base/report.hpp"
+#include "setsuna/record/json.hpp"
+
+namespace setsuna {
+namespace {
+
+/// Prints the result of `-eventquery` as one line.
+class QueryAction final : public EventSink {
+ public:
+  QueryAction(sql::Query& query, Printer& printer) : query_(query), printer_(printer) {}
+
+  void deliver(const Event& event) override {
+    printer_.debug(event.time, "-eventquery", query_.spec().text);
+    if (query_.cost() == sql::Cost::scan) printer_.flush();
+    rows_.clear();
+    keys_.clear();
+    try {
+      query_.run({event.time, event.record}, [&](const sql::ResultRow& row) {
+        append_row(row);
+        return true;
+      });
+    } catch (const Error& error) {
+      return failures_.add(query_.failure_message(event.record, error));
+    }
+    printer_.print([&](std::string& line) { line.append("[").append(rows_).append("]"); });
+  }
+
+  bool finish() override {
+    failures_.summarize();
+    return failures_.count() == 0;
+  }
+
+ private:
+  void append_row(const sql::ResultRow& row) {
+    if (keys_.empty()) {
+      for (int column = 0; column < row.size(); ++column)
+        keys_.push_back(upper_case(row.name(column)));
+    }
+    rows_ += rows_.empty() ? "{" : ",{";
+    for (int column = 0; column < row.size(); ++column) {
+      append_json_key(rows_, keys_[static_cast<size_t>(column)]);
+      const Value value = row.value(column);
+      append_json(rows_, value.is_number() ? Value(to_text(value)) : value);
+    }
+    rows_ += '}';
+  }
+
+  sql::Query& query_;
+  Printer& printer_;
+  RepeatedFault failures_{"failed event queries"};
+  std::vector<std::string> keys_;
+  std::string rows_;
+};
+
+}  // namespace
+
+std::unique_ptr<EventSink> make_query_action(const ActionSettings& settings,
+                                             const ActionContext& context) {
+  if (!settings.query) return nullptr;
+  return std::make_unique<QueryAction>(
+      context.database.add({"-eventquery", *settings.query, &context.stream}), context.printer);
+}
+
+}  // namespace setsuna

@@ -1,0 +1,60 @@
+#include "kinds.hpp"
+#include "script_runner.hpp"
+#include "setsuna/base/text.hpp"
+#include "setsuna/record/csv.hpp"
+#include "setsuna/record/json.hpp"
+
+namespace setsuna {
+namespace {
+
+/// Linux allows one argument 128 KiB, with its closing zero.
+constexpr size_t longest_argument = 128 * 1024UL - 1;
+
+class ScriptAction final : public EventSink {
+ public:
+  ScriptAction(const ActionSettings& settings, Command command, Printer& printer)
+      : line_(*settings.script),
+        form_(settings.argument),
+        printer_(printer),
+        runner_(std::move(command), settings.jobs, settings.script_timeout) {}
+
+  [[nodiscard]] bool wants_rows() const override { return true; }
+
+  void deliver(const Event& event) override {
+    ScriptRunner::Job job;
+    if (form_ == ActionSettings::Argument::csv) {
+      append_csv(job.argument, event.record.record());
+    } else {
+      append_json(job.argument, event.record.record());
+    }
+    if (job.argument.size() > longest_argument || job.argument.find('\0') != std::string::npos)
+      job.argument = "-";
+    append_json(job.input, event);
+    job.input += '\n';
+
+    if (printer_.debugging()) printer_.debug(event.time, "-event", line_ + " " + job.argument);
+    // The runner may make us wait.
+    printer_.flush();
+    runner_.run(std::move(job));
+  }
+
+  bool finish() override { return runner_.finish(); }
+  void abandon() override { runner_.abandon(); }
+
+ private:
+  std::string line_;
+  ActionSettings::Argument form_;
+  Printer& printer_;
+  ScriptRunner runner_;
+};
+
+}  // namespace
+
+std::unique_ptr<EventSink> make_script_action(const ActionSettings& settings,
+                                              const ActionContext& context) {
+  if (!settings.script) return nullptr;
+  Command command = at_place("-event", [&] { return find_command(*settings.script); });
+  return std::make_unique<ScriptAction>(settings, std::move(command), context.printer);
+}
+
+}  // namespace setsuna

@@ -1,0 +1,71 @@
+#include "script_runner.hpp"
+
+#include <csignal>
+
+#include "setsuna/base/error.hpp"
+#include "setsuna/base/text.hpp"
+
+namespace setsuna {
+
+ScriptRunner::ScriptRunner(Command command, int most_at_once, Duration timeout)
+    : command_(std::move(command)),
+      most_at_once_(static_cast<size_t>(most_at_once)),
+      timeout_(timeout.count() > 0 ? std::optional(timeout) : std::nullopt) {}
+
+void ScriptRunner::run(Job job) {
+  if (workers_.size() < most_at_once_) {
+    workers_.emplace_back([this] {
+      while (run_next()) {
+      }
+    });
+  }
+  const size_t bytes = sizeof job + job.argument.capacity() + job.input.capacity();
+  queue_.push(std::move(job), bytes);
+}
+
+bool ScriptRunner::run_next() {
+  std::unique_lock turn(turn_);
+  const std::optional<Job> job = queue_.pop();
+  if (!job) return false;
+  Command command = command_;
+  command.words.push_back(job->argument);
+
+  std::optional<std::string> failure;
+  try {
+    std::unique_lock running(running_mutex_);
+    if (abandoned_) return false;
+    const auto child = running_.emplace(running_.end(), command, job->input);
+    running.unlock();
+    turn.unlock();
+    failure = child->wait(timeout_);
+    running.lock();
+    running_.erase(child);
+  } catch (const Error& error) {
+    all_started_ = false;
+    failure = error.what();
+  }
+  if (failure)
+    failures_.add(fmt::format("-event: {} {}\n  for {}", command_.words[0], *failure,
+                              excerpt(job->argument)));
+  return true;
+}
+
+void ScriptRunner::wait_for_all() {
+  queue_.close();
+  for (std::thread& worker : workers_) worker.join();
+  workers_.clear();
+}
+
+bool ScriptRunner::finish() {
+  wait_for_all();
+  failures_.summarize();
+  return all_started_;
+}
+
+void ScriptRunner::abandon() {
+  const std::lock_guard lock(running_mutex_);
+  abandoned_ = true;
+  for (const ChildProcess& child : running_) child.signal(SIGTERM);
+}
+
+}  // namespace setsuna

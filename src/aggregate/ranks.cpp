@@ -1,0 +1,150 @@
+#include <absl/container/btree_set.h>
+
+#include <cmath>
+#include <deque>
+#include <functional>
+
+#include "kinds.hpp"
+#include "setsuna/aggregate/leaders.hpp"
+#include "setsuna/base/error.hpp"
+#include "setsuna/record/order.hpp"
+
+namespace setsuna {
+namespace {
+
+struct Smaller {
+  bool operator()(Value a, Value b) const { return compare_numbers(a, b) < 0; }
+};
+
+/// Keeps only the values that no newer one beats, so the oldest of those is the best.
+template <typename Better, Words words>
+class Extreme final : public Aggregate {
+ public:
+  void add(Value value) override {
+    SortKey key(value, words);
+    while (!candidates_.empty() && Better()(key, candidates_.back().key)) candidates_.pop_back();
+    candidates_.push_back({std::move(key), added_++});
+  }
+  void remove(Value /*oldest*/) override {
+    if (candidates_.front().arrival == removed_++) candidates_.pop_front();
+  }
+  [[nodiscard]] Value result() const override {
+    return candidates_.empty() ? Value() : candidates_.front().key.value();
+  }
+
+ private:
+  struct Candidate {
+    SortKey key;
+    int64_t arrival;
+  };
+
+  std::deque<Candidate> candidates_;
+  int64_t added_ = 0;
+  int64_t removed_ = 0;
+};
+
+class NthLargest final : public Aggregate {
+ public:
+  explicit NthLargest(size_t rank) : rank_(rank), leaders_(rank, {}) {}
+
+  void add(Value value) override { leaders_.add({value, added_++}); }
+  void remove(Value oldest) override { leaders_.remove({oldest, removed_++}); }
+  [[nodiscard]] Value result() const override {
+    if (rank_ == 0 || leaders_.entries().size() < rank_) return {};
+    return std::next(leaders_.entries().begin(), static_cast<int64_t>(rank_) - 1)->number;
+  }
+
+ private:
+  struct Entry {
+    Value number;
+    int64_t arrival;
+  };
+  struct Larger {
+    bool operator()(const Entry& a, const Entry& b) const {
+      const auto order = compare_numbers(a.number, b.number);
+      return order != 0 ? order > 0 : a.arrival > b.arrival;
+    }
+  };
+
+  size_t rank_;
+  Leaders<Entry, Larger> leaders_;
+  int64_t added_ = 0;
+  int64_t removed_ = 0;
+};
+
+/// Interpolates between the two nearest ranks, which are the inner ends of two sorted halves.
+class Percentile final : public Aggregate {
+ public:
+  explicit Percentile(double percent) : percent_(percent) {}
+
+  void add(Value value) override {
+    (belongs_above(value) ? upper_ : lower_).insert(value);
+    balance();
+  }
+  void remove(Value oldest) override {
+    Half& half = belongs_above(oldest) ? upper_ : lower_;
+    half.erase(half.find(oldest));
+    balance();
+  }
+  [[nodiscard]] Value result() const override {
+    if (lower_.empty()) return {};
+    const Value below = *lower_.rbegin();
+    const double share = rank() - std::floor(rank());
+    if (share == 0 || below.real() == upper_.begin()->real()) return below;
+    return Value(std::lerp(below.real(), upper_.begin()->real(), share));
+  }
+
+ private:
+  using Half = absl::btree_multiset<Value, Smaller>;
+
+  [[nodiscard]] bool belongs_above(Value value) const {
+    return !upper_.empty() && !Smaller()(value, *upper_.begin());
+  }
+
+  /// From 0. There is at least one value.
+  [[nodiscard]] double rank() const {
+    return percent_ * static_cast<double>(lower_.size() + upper_.size() - 1) / 100;
+  }
+
+  void balance() {
+    if (lower_.empty() && upper_.empty()) return;
+    const size_t wanted = static_cast<size_t>(rank()) + 1;
+    while (lower_.size() > wanted)
+      upper_.insert(upper_.begin(), lower_.extract(std::prev(lower_.end())));
+    while (lower_.size() < wanted) lower_.insert(lower_.end(), upper_.extract(upper_.begin()));
+  }
+
+  double percent_;
+  Half lower_;
+  Half upper_;
+};
+
+}  // namespace
+
+std::unique_ptr<Aggregate> make_min(Value /*setting*/) {
+  return std::make_unique<Extreme<std::less_equal<>, Words::last>>();
+}
+
+std::unique_ptr<Aggregate> make_max(Value /*setting*/) {
+  return std::make_unique<Extreme<std::greater_equal<>, Words::first>>();
+}
+
+std::unique_ptr<Aggregate> make_nth_largest(Value setting) {
+  const Value rank = to_number(setting);
+  const double whole = rank.is_null() ? 0 : std::clamp(std::ceil(rank.real()), 1.0, 1e15);
+  return std::make_unique<NthLargest>(static_cast<size_t>(whole));
+}
+
+std::unique_ptr<Aggregate> make_median(Value /*setting*/) {
+  return std::make_unique<Percentile>(50);
+}
+
+std::unique_ptr<Aggregate> make_percentile(Value setting) {
+  const Value percent = to_number(setting);
+  if (percent.is_null() || percent.real() < 0 || percent.real() > 100) {
+    throw Error("the second argument of percentile() must be from 0 to 100");
+  }
+  return std::make_unique<Percentile>(percent.real());
+}
+
+}  // namespace setsuna

@@ -1,0 +1,103 @@
+#include <algorithm>
+#include <cmath>
+
+#include "exact_sum.hpp"
+#include "kinds.hpp"
+
+namespace setsuna {
+namespace {
+
+/// Counts its values, and passes each to `change` with 1 as it enters and -1 as it leaves.
+template <typename Terms>
+class Counted final : public Aggregate {
+ public:
+  void add(Value value) override {
+    ++count_;
+    terms_.change(value, 1);
+  }
+  void remove(Value oldest) override {
+    --count_;
+    terms_.change(oldest, -1);
+  }
+  [[nodiscard]] Value result() const override { return terms_.result(count_); }
+
+ private:
+  Terms terms_;
+  int64_t count_ = 0;
+};
+
+struct Count {
+  static void change(Value /*value*/, int /*sign*/) {}
+  static Value result(int64_t count) { return Value(count); }
+};
+
+struct Summed {
+  void change(Value number, int sign) { sum.add(number, sign); }
+
+  ExactSum sum;
+};
+
+struct Sum : Summed {
+  [[nodiscard]] Value result(int64_t count) const {
+    if (count == 0) return {};
+    const auto integer = sum.integer();
+    return integer ? Value(*integer) : sum.over(1);
+  }
+};
+
+struct Total : Summed {
+  [[nodiscard]] Value result(int64_t /*count*/) const { return sum.over(1); }
+};
+
+struct Average : Summed {
+  [[nodiscard]] Value result(int64_t count) const { return count == 0 ? Value() : sum.over(count); }
+};
+
+/// Of a sample. The textbook formula is safe here, because its subtraction is exact.
+struct Deviation {
+  void change(Value number, int sign) {
+    const double real = number.real();
+    if (std::abs(real) > largest) {
+      out_of_range += sign;
+    } else {
+      sum.add(real * sign);
+      squares.add_product(real * sign, real);
+    }
+  }
+
+  [[nodiscard]] Value result(int64_t count) const {
+    if (count < 2 || out_of_range > 0) return {};
+    const auto n = static_cast<double>(count);
+    Expansion spread;
+    for (const double part : squares.parts()) spread.add_product(part, n);
+    for (const double a : sum.parts()) {
+      for (const double b : sum.parts()) spread.add_product(-a, b);
+    }
+    return Value(std::sqrt(std::max(0.0, spread.value().over(n * (n - 1)).high)));
+  }
+
+  /// The square of a sum of larger numbers could overflow.
+  static constexpr double largest = 1e140;
+
+  Expansion sum;
+  Expansion squares;
+  int64_t out_of_range = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Aggregate> make_count(Value /*setting*/) {
+  return std::make_unique<Counted<Count>>();
+}
+std::unique_ptr<Aggregate> make_sum(Value /*setting*/) { return std::make_unique<Counted<Sum>>(); }
+std::unique_ptr<Aggregate> make_total(Value /*setting*/) {
+  return std::make_unique<Counted<Total>>();
+}
+std::unique_ptr<Aggregate> make_avg(Value /*setting*/) {
+  return std::make_unique<Counted<Average>>();
+}
+std::unique_ptr<Aggregate> make_stddev(Value /*setting*/) {
+  return std::make_unique<Counted<Deviation>>();
+}
+
+}  // namespace setsuna

@@ -1,0 +1,99 @@
+#include "setsuna/base/child_process.hpp"
+
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <csignal>
+#include <cstring>
+#include <vector>
+
+#include "setsuna/base/descriptor.hpp"
+#include "setsuna/base/duration.hpp"
+#include "setsuna/base/error.hpp"
+
+namespace setsuna {
+namespace {
+
+/// How long a program has between SIGTERM and SIGKILL.
+constexpr Duration grace = std::chrono::seconds(1);
+
+/// Returns 0 or an errno.
+int spawn(pid_t& id, const std::string& path, std::vector<std::string> words, int input) {
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
+  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  for (const int number : {SIGPIPE, SIGINT, SIGTERM}) sigaddset(&signals, number);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
+
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  const int code = posix_spawn(&id, path.c_str(), &files, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  return code;
+}
+
+bool ends_within(pid_t id, Duration patience) {
+  const Descriptor process(static_cast<int>(syscall(SYS_pidfd_open, id, 0)), "cannot be watched");
+  const Duration deadline = steady_time() + patience;
+  for (Duration left = patience; left.count() > 0; left = deadline - steady_time()) {
+    pollfd end{.fd = process.number(), .events = POLLIN};
+    if (poll(&end, 1, static_cast<int>(std::min<int64_t>(left.count(), INT_MAX))) > 0) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+ChildProcess::ChildProcess(const Command& command, std::string_view input) {
+  const Descriptor file(memfd_create("setsuna-event", MFD_CLOEXEC), "cannot be given its input");
+  int code = write_all(file.number(), input);
+  lseek(file.number(), 0, SEEK_SET);
+  if (code == 0) code = spawn(id_, command.path, command.words, file.number());
+  if (code == ENOEXEC) {
+    // As with execvp, a file with no #! line is a shell script. Its arguments stay arguments.
+    std::vector<std::string> words{"sh", command.path};
+    words.insert(words.end(), command.words.begin() + 1, command.words.end());
+    code = spawn(id_, "/bin/sh", std::move(words), file.number());
+  }
+  if (code != 0) throw system_failure("cannot be started", code);
+}
+
+// Reaping waits until here, so that `signal` can never reach a new owner of the id.
+ChildProcess::~ChildProcess() { waitpid(id_, nullptr, 0); }
+
+std::optional<std::string> ChildProcess::wait(std::optional<Duration> timeout) const {
+  if (timeout && !ends_within(id_, *timeout)) {
+    signal(SIGTERM);
+    ends_within(id_, grace);
+    signal(SIGKILL);
+    return fmt::format("timed out after {} and was killed", format_duration(*timeout));
+  }
+  siginfo_t end{};
+  waitid(P_PID, static_cast<id_t>(id_), &end, WEXITED | WNOWAIT);
+  if (end.si_code != CLD_EXITED) {
+    return fmt::format("was ended by signal {} ({})", end.si_status, sigdescr_np(end.si_status));
+  }
+  if (end.si_status != 0) return fmt::format("failed with exit status {}", end.si_status);
+  return std::nullopt;
+}
+
+void ChildProcess::signal(int number) const { kill(-id_, number); }
+
+}  // namespace setsuna

@@ -1,0 +1,71 @@
+#include "setsuna/base/names.hpp"
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <clocale>
+#include <cstdlib>
+#include <cwctype>
+#include <numeric>
+
+namespace setsuna {
+namespace {
+
+/// The fewest insertions, deletions, changes and swaps of neighbours that turn `a` into `b`.
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> before(b.size() + 1);
+  std::vector<size_t> above(b.size() + 1);
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (size_t i = 1; i <= a.size(); ++i) {
+    before.swap(above);
+    above.swap(row);
+    row[0] = i;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      const size_t change = a[i - 1] == b[j - 1] ? 0 : 1;
+      row[j] = std::min({above[j] + 1, row[j - 1] + 1, above[j - 1] + change});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        row[j] = std::min(row[j], before[j - 2] + 1);
+      }
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string upper_case(std::string_view name) {
+  std::string upper = absl::AsciiStrToUpper(std::string(name));
+  if (std::ranges::all_of(upper, absl::ascii_isascii)) return upper;
+
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t usual = uselocale(utf8);
+  std::wstring letters(upper.size() + 1, L'\0');
+  if (std::mbstowcs(letters.data(), upper.c_str(), letters.size()) != static_cast<size_t>(-1)) {
+    std::ranges::transform(letters, letters.begin(), std::towupper);
+    upper.resize(letters.size() * MB_CUR_MAX);
+    upper.resize(std::wcstombs(upper.data(), letters.c_str(), upper.size()));
+  }
+  uselocale(usual);
+  return upper;
+}
+
+bool same_name(std::string_view a, std::string_view b) { return upper_case(a) == upper_case(b); }
+
+std::string did_you_mean(std::string_view name, const std::vector<std::string>& known) {
+  const std::string wanted = upper_case(name);
+  const std::string* nearest = nullptr;
+  size_t least = std::max<size_t>(2, wanted.size() / 3) + 1;
+  for (const std::string& candidate : known) {
+    // Among equals the last wins, so a number past the end suggests the last column.
+    const size_t distance = edit_distance(wanted, upper_case(candidate));
+    if (distance < least || (nearest != nullptr && distance == least)) {
+      nearest = &candidate;
+      least = distance;
+    }
+  }
+  return nearest == nullptr ? "" : fmt::format("did you mean {}? ", *nearest);
+}
+
+}  // namespace setsuna

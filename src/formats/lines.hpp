@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace setsuna {
+
+constexpr size_t max_record_bytes = 16UL << 20;
+
+struct Line {
+  /// Without its line end. Of a line that is too long, only the start.
+  std::string_view text;
+  /// From 1.
+  int64_t number;
+  bool too_long;
+};
+
+/// Cuts bytes into lines, at LF or CRLF, and drops a byte-order mark.
+class LineCutter {
+ public:
+  /// Calls `take(Line)` for each line that these bytes finish, or make too long.
+  template <typename Take>
+  void cut(std::string_view bytes, const Take& take) {
+    while (!bytes.empty()) {
+      const size_t end = bytes.find('\n');
+      const bool ended = end != std::string_view::npos;
+      const std::string_view piece = bytes.substr(0, end);
+      bytes.remove_prefix(piece.size() + (ended ? 1 : 0));
+      if (discarding_) {
+        discarding_ = !ended;
+      } else if (ended && partial_.empty()) {
+        take(make_line(piece));
+      } else {
+        partial_ += piece;
+        discarding_ = !ended && partial_.size() > max_record_bytes + 1;
+        if (ended || discarding_) flush(take);
+      }
+    }
+  }
+
+  /// Takes an unfinished line as a whole one.
+  template <typename Take>
+  void flush(const Take& take) {
+    if (partial_.empty()) return;
+    const std::string text = std::exchange(partial_, {});
+    take(make_line(text));
+  }
+
+ private:
+  Line make_line(std::string_view text) {
+    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+    if (text.ends_with('\r')) text.remove_suffix(1);
+    return {text, ++count_, text.size() > max_record_bytes};
+  }
+
+  std::string partial_;
+  int64_t count_ = 0;
+  bool discarding_ = false;
+};
+
+}  // namespace setsuna

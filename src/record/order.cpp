@@ -1,0 +1,57 @@
+#include "setsuna/record/order.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace setsuna {
+namespace {
+
+/// By Relation.
+constexpr std::array<std::string_view, 6> symbols{"=", "!=", "<", "<=", ">", ">="};
+
+}  // namespace
+
+std::weak_ordering compare_texts(std::string_view a, std::string_view b, Words words) {
+  const Value x = quantity(a);
+  const Value y = quantity(b);
+  if (x.is_null() != y.is_null()) {
+    return words == Words::last ? x.is_null() <=> y.is_null() : y.is_null() <=> x.is_null();
+  }
+  if (!x.is_null()) {
+    if (const auto order = compare_numbers(x, y); order != 0) return order;
+  }
+  return a <=> b;
+}
+
+SortKey::SortKey(Value value, Words words)
+    : number_(value), rank_(value.is_null() ? Rank::null : Rank::number) {
+  if (!value.is_text()) return;
+  text_ = value.text();
+  number_ = quantity(text_);
+  const Rank word = words == Words::last ? Rank::late_word : Rank::early_word;
+  rank_ = number_.is_null() ? word : Rank::quantity;
+}
+
+Value SortKey::value() const { return rank_ <= Rank::number ? number_ : Value(text_); }
+
+std::optional<Relation> parse_relation(std::string_view symbol) {
+  if (symbol == "==") return Relation::equal;
+  if (symbol == "<>") return Relation::unequal;
+  const auto* found = std::ranges::find(symbols, symbol);
+  if (found == symbols.end()) return std::nullopt;
+  return static_cast<Relation>(found - symbols.begin());
+}
+
+std::string_view symbol_of(Relation relation) { return symbols[static_cast<size_t>(relation)]; }
+
+Relation mirror(Relation relation) {
+  switch (relation) {
+    case Relation::less: return Relation::greater;
+    case Relation::at_most: return Relation::at_least;
+    case Relation::greater: return Relation::less;
+    case Relation::at_least: return Relation::at_most;
+    default: return relation;
+  }
+}
+
+}  // namespace setsuna

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "setsuna/sql/query.hpp"
+
+namespace setsuna::sql {
+
+/// Something that follows a window row by row, so that a query need not read the window.
+class State {
+ public:
+  State() = default;
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  virtual ~State() = default;
+
+  /// Brings it to this moment. Throws Error if the part of the query that it stands for would fail.
+  virtual void advance(const Moment& moment) = 0;
+  /// Lets go of the rows that the window has hidden.
+  virtual void expire() = 0;
+};
+
+}  // namespace setsuna::sql

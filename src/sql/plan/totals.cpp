@@ -1,0 +1,49 @@
+#include "totals.hpp"
+
+namespace setsuna::sql {
+
+Totals::Totals(Workspace& workspace, const RangeSpec& range, const std::vector<Node>& conditions,
+               const Window& own)
+    : SlidingRange(workspace, range, own),
+      workspace_(workspace),
+      own_(own),
+      filter_(workspace, conditions, stream(), failure()) {}
+
+Parameter Totals::add(const AggregateKind& kind, Node argument, const Node* setting) {
+  const size_t index = totals_.size();
+  totals_.push_back({&kind, RowValue(workspace_, std::move(argument), stream(), failure())});
+  if (setting != nullptr) totals_.back().setting.emplace(workspace_, *setting, own_);
+  return {.value = [this, index](const Moment&) { return totals_[index].aggregate->result(); }};
+}
+
+void Totals::advance(const Moment& moment) {
+  for (Total& total : totals_) {
+    if (!total.setting || !total.setting->update(moment)) continue;
+    total.aggregate.reset();
+    restart();
+  }
+  for (Total& total : totals_) {
+    if (!total.aggregate) total.aggregate = total.make();
+  }
+  SlidingRange::advance(moment);
+}
+
+void Totals::enter(Row row) { change(row, &Aggregate::add); }
+
+void Totals::leave(Row row) { change(row, &Aggregate::remove); }
+
+void Totals::clear() {
+  for (Total& total : totals_) {
+    if (total.aggregate) total.aggregate = total.make();
+  }
+}
+
+void Totals::change(Row row, void (Aggregate::*how)(Value)) {
+  if (!filter_.passes(row)) return;
+  for (Total& total : totals_) {
+    const Value value = total.kind->input(total.argument.of(row));
+    if (!value.is_null()) (*total.aggregate.*how)(value);
+  }
+}
+
+}  // namespace setsuna::sql

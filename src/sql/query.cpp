@@ -1,0 +1,105 @@
+#include "setsuna/sql/query.hpp"
+
+#include <deque>
+
+#include "dialect/resolve.hpp"
+#include "dialect/traits.hpp"
+#include "look_back.hpp"
+#include "plan/plan.hpp"
+
+namespace setsuna::sql {
+namespace {
+
+/// Stands in for the streams before records have told their columns: one that has none yet is given
+/// every name that the query uses.
+class Rehearsal {
+ public:
+  Rehearsal(const Connection& real, QuerySpec spec, const Node& query)
+      : spec_(std::move(spec)), query_(query) {
+    Columns names;
+    for_each_within(query, [&](const Node& node) {
+      if (node.kind == Kind::column || node.kind == Kind::field || node.kind == Kind::newest)
+        names.push_back(node.text);
+    });
+    for (const Window* stream : real.streams()) {
+      Window& stand_in = windows_.emplace_back(stream->name(), stream->length());
+      stand_in.add_columns(stream->columns().empty() ? names : stream->columns());
+      connection_.attach(stand_in);
+      if (stream == spec_.stream) spec_.stream = &stand_in;
+    }
+  }
+
+  /// Throws Error only for what no choice of columns would mend.
+  std::string explain() {
+    try {
+      return Plan(connection_, spec_, query_, newest_).explain();
+    } catch (const Error& error) {
+      const std::string_view message = error.what();
+      const std::string_view cause = message.substr(0, message.find('\n'));
+      if (cause.find("column") == std::string_view::npos &&
+          cause.find("out of range") == std::string_view::npos)
+        throw;
+      return "  its plan depends on the columns; name them with -column";
+    }
+  }
+
+ private:
+  QuerySpec spec_;
+  const Node& query_;
+  std::deque<Window> windows_;
+  Connection connection_{Duration{}};
+  NewestValues newest_;
+};
+
+}  // namespace
+
+struct Query::Parts {
+  Parts(Connection& shared, Node query) : connection(shared), tree(std::move(query)) {}
+
+  Connection& connection;
+  Node tree;
+  NewestValues newest;
+  std::optional<Plan> plan;
+};
+
+Query::Query(Connection& connection, QuerySpec spec) : spec_(std::move(spec)) {
+  at_place(spec_.origin, [&] {
+    parts_ = std::make_unique<Parts>(connection, read_query(spec_.text, connection));
+    Rehearsal(connection, spec_, parts_->tree).explain();
+    look_back_ = find_look_back(parts_->tree, connection, *spec_.stream);
+  });
+}
+
+Query::~Query() = default;
+
+void Query::run(const Moment& moment, absl::FunctionRef<bool(const ResultRow&)> read) {
+  parts_->plan->run(moment, read);
+}
+
+std::string Query::failure_message(Row record, const Error& error) const {
+  return fmt::format("{} failed at record {}: {}\n  {}", spec_.origin, record.id() + 1,
+                     error.what(), spec_.text);
+}
+
+bool Query::always_returns_row() const { return sql::always_returns_row(parts_->tree); }
+
+std::string Query::explain() const {
+  return parts_->plan ? parts_->plan->explain()
+                      : Rehearsal(parts_->connection, spec_, parts_->tree).explain();
+}
+
+void Query::unprepare() { parts_->plan.reset(); }
+
+void Query::prepare() {
+  at_place(spec_.origin,
+           [&] { parts_->plan.emplace(parts_->connection, spec_, parts_->tree, parts_->newest); });
+  cost_ = parts_->plan->cost();
+}
+
+void Query::catch_up(const Moment& moment) { parts_->plan->catch_up(moment); }
+
+void Query::expire() {
+  if (parts_->plan) parts_->plan->expire();
+}
+
+}  // namespace setsuna::sql

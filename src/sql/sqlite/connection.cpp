@@ -1,0 +1,101 @@
+#include "connection.hpp"
+
+#include "functions.hpp"
+#include "setsuna/base/duration.hpp"
+#include "setsuna/base/names.hpp"
+#include "stream_table.hpp"
+
+namespace setsuna::sql {
+namespace {
+
+constexpr int steps_between_deadline_checks = 2000;
+constexpr int longest_value = 256 << 20;
+
+const sqlite3_vfs& system_file_system() {
+  // Statistics take a global lock for each allocation. They can only be switched off first.
+  static const sqlite3_vfs* const system = [] {
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    return sqlite3_vfs_find(nullptr);
+  }();
+  return *system;
+}
+
+/// The parser lets only SELECT through. This closes what a SELECT could still reach.
+int authorize(void* /*unused*/, int action, const char* /*first*/, const char* second,
+              const char* /*database*/, const char* /*view*/) {
+  const std::string_view function = action == SQLITE_FUNCTION ? second : "";
+  const bool denied = action == SQLITE_ATTACH || action == SQLITE_PRAGMA ||
+                      function == "load_extension" || function == "fts3_tokenizer";
+  return denied ? SQLITE_DENY : SQLITE_OK;
+}
+
+}  // namespace
+
+Connection::ClockedFileSystem::ClockedFileSystem(const Instant& now)
+    : name_(fmt::format("setsuna-{}", static_cast<void*>(this))),
+      shim_{system_file_system(), &now} {
+  shim_.zName = name_.c_str();
+  shim_.xCurrentTimeInt64 = [](sqlite3_vfs* self, sqlite3_int64* julian_milliseconds) {
+    constexpr int64_t unix_epoch = 210'866'760'000'000;
+    *julian_milliseconds = unix_epoch + static_cast<Shim*>(self)->now->time_since_epoch().count();
+    return SQLITE_OK;
+  };
+  sqlite3_vfs_register(&shim_, 0);
+}
+
+Connection::ClockedFileSystem::~ClockedFileSystem() { sqlite3_vfs_unregister(&shim_); }
+
+Connection::Connection(Duration timeout) : timeout_(timeout) {
+  sqlite3* opened = nullptr;
+  const int status = sqlite3_open_v2(
+      ":memory:", &opened, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, file_system_.name());
+  handle_.reset(opened);
+  if (status != SQLITE_OK) throw failure();
+
+  // Otherwise an unknown "name" is a string, and binding a value may compile the statement again.
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_QPSG, 1, nullptr);
+  sqlite3_limit(opened, SQLITE_LIMIT_LENGTH, longest_value);
+  sqlite3_set_authorizer(opened, authorize, nullptr);
+  if (timeout_.count() > 0) {
+    const auto check = [](void* self) {
+      return static_cast<Connection*>(self)->past_deadline() ? 1 : 0;
+    };
+    sqlite3_progress_handler(opened, steps_between_deadline_checks, check, this);
+  }
+  add_value_functions(*this);
+  add_time_functions(*this);
+  add_aggregate_functions(*this);
+}
+
+void Connection::attach(const Window& window) {
+  streams_.push_back(&window);
+  declare_stream(*this, window);
+}
+
+void Connection::redeclare() {
+  for (const Window* window : streams_) declare_stream(*this, *window);
+}
+
+const Window* Connection::find_stream(std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      streams_, [&](const Window* window) { return same_name(window->name(), name); });
+  return found == streams_.end() ? nullptr : *found;
+}
+
+Error Connection::failure() const {
+  if (sqlite3_errcode(handle()) == SQLITE_INTERRUPT) {
+    return Error("timed out: it ran past its deadline of {} (--query-timeout)",
+                 format_duration(timeout_));
+  }
+  return Error("{}", sqlite3_errmsg(handle()));
+}
+
+// The deadline starts at the first check, so that a quick run never reads the clock.
+bool Connection::past_deadline() {
+  const Duration now = steady_time();
+  if (!deadline_) deadline_ = now + timeout_;
+  return now > *deadline_;
+}
+
+}  // namespace setsuna::sql

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <sqlite3.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "setsuna/window/window.hpp"
+
+namespace setsuna::sql {
+
+/// An empty, read-only SQLite database with our functions, whose tables are streams and whose
+/// clock is set by its caller.
+class Connection {
+ public:
+  /// Zero sets no limit.
+  explicit Connection(Duration timeout);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection() = default;
+
+  [[nodiscard]] sqlite3* handle() const { return handle_.get(); }
+
+  void attach(const Window& window);
+  /// Declares each stream with the columns that it has now. No statement may be alive.
+  void redeclare();
+  [[nodiscard]] const std::vector<const Window*>& streams() const { return streams_; }
+  [[nodiscard]] const Window* find_stream(std::string_view name) const;
+
+  /// Sets what "now" means, and starts the deadline, for one run of a statement.
+  void begin_run(Instant now) {
+    now_ = now;
+    deadline_.reset();
+  }
+  [[nodiscard]] Instant now() const { return now_; }
+
+  /// What went wrong in the last call.
+  [[nodiscard]] Error failure() const;
+
+  /// How many rows scans have read, for tests of plans.
+  int64_t rows_visited = 0;
+
+ private:
+  /// SQLite asks its file system for the time, for each of its spellings of "now".
+  class ClockedFileSystem {
+   public:
+    explicit ClockedFileSystem(const Instant& now);
+    ClockedFileSystem(const ClockedFileSystem&) = delete;
+    ClockedFileSystem& operator=(const ClockedFileSystem&) = delete;
+    ~ClockedFileSystem();
+
+    [[nodiscard]] const char* name() const { return name_.c_str(); }
+
+   private:
+    struct Shim : sqlite3_vfs {
+      const Instant* now;
+    };
+
+    std::string name_;
+    Shim shim_;
+  };
+
+  bool past_deadline();
+
+  Duration timeout_;
+  Instant now_;
+  std::optional<Duration> deadline_;
+  std::vector<const Window*> streams_;
+  ClockedFileSystem file_system_{now_};
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_{nullptr, sqlite3_close};
+};
+
+}  // namespace setsuna::sql
