@@ -9,7 +9,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
 endif()
 
-option(SETSUNA_TESTS "Build the unit tests, which need GoogleTest" OFF)
+option(SETSUNA_TESTS "Build the unit tests, which need GoogleTest, and the benchmarks" OFF)
 set(SETSUNA_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/flags.cmake)
@@ -20,6 +20,7 @@ add_subdirectory(src)
 if(SETSUNA_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()
 
 install(TARGETS setsuna)

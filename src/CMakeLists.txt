@@ -9,7 +9,7 @@ endfunction()
 
 area(base fmt::fmt absl::strings absl::time Threads::Threads)
 area(record setsuna::base nlohmann_json::nlohmann_json PkgConfig::re2)
-area(formats setsuna::record)
+area(formats setsuna::record hwy::hwy)
 area(window setsuna::record)
 area(aggregate setsuna::record absl::btree absl::flat_hash_map absl::inlined_vector)
 area(sql setsuna::window setsuna::aggregate SQLite::SQLite3)

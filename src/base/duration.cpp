@@ -63,6 +63,7 @@ Duration parse_duration(std::string_view text) {
 }
 
 std::string format_duration(Duration duration) {
+  if (duration == 0ms) return "0s";
   const auto* unit = std::ranges::find_if(
       units, [&](const Unit& known) { return duration % known.length == 0ms; });
   return fmt::format("{}{}", duration / unit->length, unit->symbol);

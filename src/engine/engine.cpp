@@ -30,15 +30,12 @@ Engine::Engine(const Pipeline& pipeline, Printer& printer)
 
 void Engine::fit_window(std::optional<Duration> chosen) {
   for (const auto& query : database_.queries()) {
-    const Duration needed = query->look_back();
-    if (needed <= window_.length()) continue;
-    if (chosen) {
-      throw Error(
-          "{0}: it looks back {1}, but -atime keeps only {2}\n  use -atime {1}, or leave -atime "
-          "out",
-          query->spec().origin, format_duration(needed), format_duration(*chosen));
-    }
-    window_.set_length(needed);
+    const auto [least, most] = query->look_back();
+    if (!chosen) window_.set_length(std::max(window_.length(), most));
+    if (least <= window_.length()) continue;
+    throw Error(
+        "{0}: it looks back {1}, but -atime keeps only {2}\n  use -atime {1}, or leave -atime out",
+        query->spec().origin, format_duration(least), format_duration(window_.length()));
   }
 }
 

@@ -1,53 +1,75 @@
 #include "field_splitter.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "byte_mask.hpp"
 
 namespace setsuna {
+namespace {
+
+/// A copy of fixed size is one instruction, so a shorter field is copied with what follows it.
+constexpr size_t short_field = 16;
+
+constexpr auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+
+size_t take_lowest_bit(uint64_t& bits) {
+  return static_cast<size_t>(std::countr_zero(std::exchange(bits, bits & (bits - 1))));
+}
+
+}  // namespace
 
 FieldSplitter::FieldSplitter(const SplitSettings& settings)
     : separator_(settings.separator),
       keep_empty_(settings.keep_empty_fields),
-      rest_field_(settings.columns.last_takes_rest ? settings.columns.names.size() : 0) {
-  if (separator_.empty()) separates_[' '] = separates_['\t'] = 1;
-  if (separator_.size() == 1) separates_[static_cast<uint8_t>(separator_[0])] = 1;
-}
+      rest_field_(settings.columns.last_takes_rest ? settings.columns.names.size() : 0) {}
 
-void FieldSplitter::split(std::string_view line, BatchBuilder& builder) const {
-  if (is_blank(line)) return;
-  if (separator_.size() <= 1 && rest_field_ == 0) {
-    split_at_bytes(line, builder);
+void FieldSplitter::split(const Line& line, BatchBuilder& builder) const {
+  if (std::ranges::all_of(line.text,
+                          [&](char c) { return is_blank(c) && (c == ' ' || separator_ != "\t"); }))
+    return;
+  if (separator_.size() <= 1 && rest_field_ == 0 && line.readable_after >= mask_bytes) {
+    split_by_masks(line.text, builder);
   } else {
-    split_by_search(line, builder);
+    split_by_search(line.text, builder);
   }
 }
 
-bool FieldSplitter::is_blank(std::string_view line) const {
-  return std::ranges::all_of(line, [](char c) { return c == ' ' || c == '\t'; });
+void FieldSplitter::split_by_masks(std::string_view line, BatchBuilder& builder) const {
+  const char one = separator_.empty() ? ' ' : separator_[0];
+  const char other = separator_.empty() ? '\t' : separator_[0];
+  auto [text, size, field_ends] = builder.room(line.size() + short_field, line.size() + 1);
+  size_t fields = 0;
+
+  // The line has a separator before it and one after it. A field may start in an earlier block.
+  uint64_t carry = 1;
+  const char* open_field = nullptr;
+  for (size_t at = 0; at <= line.size(); at += mask_bytes) {
+    const char* const block = line.data() + at;
+    const uint64_t line_end = line.size() - at < mask_bytes ? uint64_t{1} << (line.size() - at) : 0;
+    const uint64_t separators = byte_mask(block, one, other) | line_end;
+    const uint64_t follows_one = (separators << 1) | std::exchange(carry, separators >> 63);
+    const uint64_t in_line = line_end | (line_end - 1);
+    uint64_t starts = in_line & (keep_empty_ ? follows_one : follows_one & ~separators);
+    uint64_t ends = in_line & (keep_empty_ ? separators : separators & ~follows_one);
+
+    while (ends != 0) {
+      const char* const start = open_field != nullptr ? std::exchange(open_field, nullptr)
+                                                      : block + take_lowest_bit(starts);
+      const auto length = static_cast<uint32_t>(block + take_lowest_bit(ends) - start);
+      std::memcpy(text + size, start, short_field);
+      if (length > short_field) std::memcpy(text + size, start, length);
+      field_ends[fields++] = size += length;
+    }
+    if (starts != 0) open_field = block + take_lowest_bit(starts);
+  }
+  builder.keep(fields);
 }
 
 size_t FieldSplitter::find_separator(std::string_view text) const {
   if (!separator_.empty()) return std::min(text.find(separator_), text.size());
-  const auto separates = [&](char c) { return separates_[static_cast<uint8_t>(c)] != 0; };
-  return static_cast<size_t>(std::ranges::find_if(text, separates) - text.begin());
-}
-
-// Field lengths are unpredictable, so this loop has no branch: it always writes, and only moves on
-// from what it wrote when that was wanted.
-void FieldSplitter::split_at_bytes(std::string_view line, BatchBuilder& builder) const {
-  auto [text, size, ends] = builder.room(line.size(), line.size() + 1);
-  const uint32_t keep_empty = keep_empty_ ? 1 : 0;
-  uint32_t field_open = keep_empty;
-  size_t fields = 0;
-  for (const char c : line) {
-    const uint32_t separator = separates_[static_cast<uint8_t>(c)];
-    text[size] = c;
-    ends[fields] = size;
-    fields += separator & field_open;
-    size += separator ^ 1;
-    field_open = (separator ^ 1) | keep_empty;
-  }
-  ends[fields] = size;
-  builder.keep(fields + field_open);
+  return static_cast<size_t>(std::ranges::find_if(text, is_blank) - text.begin());
 }
 
 void FieldSplitter::split_by_search(std::string_view line, BatchBuilder& builder) const {

@@ -15,6 +15,8 @@ struct Line {
   /// From 1.
   int64_t number;
   bool too_long;
+  /// How many bytes past its end may be read, for loads of a fixed size.
+  size_t readable_after = 0;
 };
 
 /// Cuts bytes into lines, at LF or CRLF, and drops a byte-order mark.
@@ -31,7 +33,7 @@ class LineCutter {
       if (discarding_) {
         discarding_ = !ended;
       } else if (ended && partial_.empty()) {
-        take(make_line(piece));
+        take(make_line(piece, bytes.size()));
       } else {
         partial_ += piece;
         discarding_ = !ended && partial_.size() > max_record_bytes + 1;
@@ -45,15 +47,15 @@ class LineCutter {
   void flush(const Take& take) {
     if (partial_.empty()) return;
     const std::string text = std::exchange(partial_, {});
-    take(make_line(text));
+    take(make_line(text, 0));
   }
 
  private:
-  Line make_line(std::string_view text) {
+  Line make_line(std::string_view text, size_t readable_after) {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
     if (text.ends_with('\r')) text.remove_suffix(1);
-    return {text, ++count_, text.size() > max_record_bytes};
+    return {text, ++count_, text.size() > max_record_bytes, readable_after};
   }
 
   std::string partial_;

@@ -77,7 +77,7 @@ class SplitFormat final : public Format {
     if (record.too_long) return reject(record, "is longer than the limit of 16 MiB", "", sink);
     if (builder_.text_size() + record.text.size() > BatchBuilder::narrow_text) hand_over(sink);
 
-    splitter_.split(record.text, builder_);
+    splitter_.split(record, builder_);
     const size_t fields = builder_.open_fields();
     if (fields == 0) return;
     if (!columns_ && fields <= max_columns) name_columns(fields);

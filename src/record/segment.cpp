@@ -14,7 +14,6 @@ Segment::Segment(size_t capacity)
           mmap(nullptr, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))),
       capacity_(capacity) {
   if (bytes_ == MAP_FAILED) throw system_failure("no room for the window; shorten -atime", errno);
-  madvise(bytes_, capacity_, MADV_HUGEPAGE);
 }
 
 Segment::~Segment() { munmap(bytes_, capacity_); }
@@ -22,6 +21,7 @@ Segment::~Segment() { munmap(bytes_, capacity_); }
 BatchView Segment::append(BatchView batch) {
   assert(has_room(batch));
   char* const place = bytes_ + size_;
+
   size_ += batch.bytes().copy(place, batch.bytes().size());
   return BatchView(place);
 }

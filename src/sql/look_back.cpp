@@ -16,7 +16,7 @@ using std::chrono::sys_days;
 
 /// The start of a year, and the end of a long month: "the start of the day" and "a month ago" are
 /// at their nearest and their furthest.
-constexpr std::array<Instant, 2> probes{sys_days(2024y / 1 / 1), sys_days(2025y / 2 / 1) - 1s};
+constexpr std::array<Instant, 2> probes{sys_days(2024y / 1 / 1), sys_days(2025y / 2 / 1) - 1ms};
 
 bool depends_only_on_now(const Node& node) {
   const bool expression =
@@ -31,32 +31,35 @@ bool depends_only_on_now(const Node& node) {
 
 class Prober {
  public:
-  Prober(Connection& connection, const Window& stream) : workspace_(connection), stream_(stream) {}
+  Prober(Connection& connection, const Window& stream) : workspace_(connection, stream) {}
 
-  Duration furthest(const Node& node) {
+  LookBack furthest(const Node& node) {
     if (depends_only_on_now(node)) return offset(node);
-    Duration found =
-        relation_of(node) || node.is(Kind::call, "is_between") ? turning_age(node) : 0ms;
-    for (const Node& child : node.children) found = std::max(found, furthest(child));
+    LookBack found;
+    if (relation_of(node) || node.is(Kind::call, "is_between")) found = turning_ages(node);
+    for (const Node& child : node.children) found.cover(furthest(child));
     return found;
   }
 
  private:
-  /// For a time such as `ago('1h')`: how long before now it is, if that is always the same.
-  Duration offset(const Node& expression) {
-    Scalar time(workspace_, as_number(expression), stream_);
-    std::array<double, probes.size()> offsets{};
+  /// For a time such as `ago('1h')`: how long before now it is, if that is the same to the second.
+  LookBack offset(const Node& expression) {
+    Scalar time(workspace_, as_number(expression), workspace_.own_stream());
+    std::array<double, probes.size()> seconds{};
     for (size_t i = 0; i < probes.size(); ++i) {
       time.update({probes[i]});
-      if (time.value().is_null()) return 0ms;
-      offsets[i] = std::round((epoch_seconds(probes[i]).real() - time.value().real()) * 1000);
+      if (time.value().is_null()) return {};
+      seconds[i] = epoch_seconds(probes[i]).real() - time.value().real();
     }
-    if (offsets[0] != offsets[1] || offsets[0] <= 0) return 0ms;
-    return Duration(std::llround(std::min(offsets[0], static_cast<double>(max_duration.count()))));
+    const bool steady = std::abs(seconds[0] - seconds[1]) < 1;
+    if (!steady || seconds[0] <= 0) return {};
+    const Duration span(
+        std::llround(std::min(seconds[0] * 1000, static_cast<double>(max_duration.count()))));
+    return {span, span};
   }
 
   /// For a test such as `now() - C_TIME < 60`: the age of a row at which its answer changes.
-  Duration turning_age(Node test) {
+  LookBack turning_ages(Node test) {
     const Node row_time =
         workspace_.add({"", [this](const Moment&) { return Value(writer_.write(row_time_)); }});
     for_each_within(test, [&](Node& node) {
@@ -65,9 +68,11 @@ class Prober {
                              node[0].children.size() == 1 && node[0][0].kind == Kind::parameter;
       if (picks_one || is_column(node, time_name)) node = row_time;
     });
-    if (!contains(test, Kind::parameter) || !depends_only_on_now(test)) return 0ms;
-    Scalar answer(workspace_, test, stream_);
-    return std::max(turning_age(answer, probes[0]), turning_age(answer, probes[1]));
+    if (!contains(test, Kind::parameter) || !depends_only_on_now(test)) return {};
+    Scalar answer(workspace_, test, workspace_.own_stream());
+    const auto [least, most] =
+        std::minmax({turning_age(answer, probes[0]), turning_age(answer, probes[1])});
+    return {least, most};
   }
 
   Duration turning_age(Scalar& answer, Instant now) {
@@ -92,17 +97,17 @@ class Prober {
   }
 
   Workspace workspace_;
-  const Window& stream_;
   Instant row_time_;
   TimestampWriter writer_;
 };
 
 }  // namespace
 
-Duration find_look_back(const Node& query, Connection& connection, const Window& stream) {
-  const Duration furthest = Prober(connection, stream).furthest(query);
-  return any_within(query, [](const Node& part) { return is_column(part, time_name); }) ? furthest
-                                                                                        : 0ms;
+LookBack find_look_back(const Node& query, Connection& connection, const Window& stream) {
+  const LookBack furthest = Prober(connection, stream).furthest(query);
+  return any_within(query, [](const Node& part) { return is_column(part, time_name); })
+             ? furthest
+             : LookBack{};
 }
 
 }  // namespace setsuna::sql

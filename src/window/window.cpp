@@ -10,8 +10,8 @@
 namespace setsuna {
 namespace {
 
-// A segment is as large as those before it together: a quiet stream holds little that has expired,
-// and a busy one needs few mappings.
+// A segment is about as large as those that are wholly in the window together: a quiet stream holds
+// little that has expired, and a busy one needs few mappings.
 constexpr size_t smallest_segment = 256UL << 10;
 constexpr size_t largest_segment = 8UL << 20;
 
@@ -63,14 +63,16 @@ void Window::append(const Batch& batch) {
 Window::Part& Window::part_for(BatchView batch) {
   if (!parts_.empty() && parts_.back().segment.has_room(batch)) return parts_.back();
   size_t capacity = smallest_segment;
-  for (auto part = parts_.rbegin(); part != parts_.rend() && capacity < largest_segment; ++part) {
-    capacity += part->segment.size();
-  }
+  for (size_t i = 1; i < parts_.size() && capacity < largest_segment; ++i)
+    capacity += parts_[i].segment.size();
   return parts_.emplace_back(std::max(std::min(capacity, largest_segment), batch.bytes().size()));
 }
 
 const Layout& Window::layout_for(const std::shared_ptr<const Columns>& names, Part& part) {
-  if (!part.layouts.empty() && part.layouts.front().names == names) return part.layouts.front();
+  if (!part.layouts.empty()) {
+    const Layout& latest = part.layouts.front();
+    if (latest.names == names || *latest.names == *names) return latest;
+  }
   add_columns(*names);
   std::vector<size_t> places(columns_.size(), Layout::absent);
   for (size_t place = 0; place < names->size(); ++place) {

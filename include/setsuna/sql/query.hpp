@@ -28,6 +28,18 @@ enum class Evaluation { maintained, plain };
 /// How the work for each record grows with the window.
 enum class Cost { constant, logarithmic, scan };
 
+/// How far before "now" a query looks, where that does not depend on the data. It may depend on the
+/// time, as "since midnight" does.
+struct LookBack {
+  void cover(const LookBack& other) {
+    least = std::max(least, other.least);
+    most = std::max(most, other.most);
+  }
+
+  Duration least{};
+  Duration most{};
+};
+
 struct QuerySpec {
   /// Where the user wrote it, for messages: `-query`.
   std::string origin;
@@ -63,8 +75,7 @@ class Query {
   /// What to report when `run` has thrown.
   [[nodiscard]] std::string failure_message(Row record, const Error& error) const;
 
-  /// How far before "now" it looks, where that does not depend on the data.
-  [[nodiscard]] Duration look_back() const { return look_back_; }
+  [[nodiscard]] LookBack look_back() const { return look_back_; }
   [[nodiscard]] bool always_returns_row() const;
   /// Scan until it is prepared.
   [[nodiscard]] Cost cost() const { return cost_; }
@@ -81,7 +92,7 @@ class Query {
   void expire();
 
   QuerySpec spec_;
-  Duration look_back_{};
+  LookBack look_back_;
   Cost cost_ = Cost::scan;
   std::unique_ptr<Parts> parts_;
 };

@@ -64,12 +64,8 @@ void Block::read_subquery(const Node& query, const Connection& connection) {
   *this = Block(*select, connection);
 
   const Cut cut(query, *this);
-  if (cut.rows) {
-    if (cut.key || !cut.descending || cut.has_offset || range_.last) {
-      throw NotMaintained{"its rows are cut by a LIMIT that is not the last N"};
-    }
-    range_.last = cut.rows;
-  }
+  if (cut.has_offset) throw NotMaintained{"it has an OFFSET"};
+  if (cut.rows) limit(cut);
   if (query.find(Kind::order_by) != nullptr) oldest_first_ = !cut.key && !cut.descending;
 
   std::vector<Column> results;
@@ -82,6 +78,12 @@ void Block::read_subquery(const Node& query, const Connection& connection) {
     }
   }
   columns_ = std::move(results);
+}
+
+void Block::limit(const Cut& cut) {
+  if (range_.limit) throw NotMaintained{"it has one LIMIT inside another"};
+  if (!cut.key && !cut.descending) throw NotMaintained{"its LIMIT keeps the oldest rows"};
+  range_.limit = {*cut.rows, cut.key, cut.descending};
 }
 
 void Block::translate(Node& expression) const {
@@ -112,7 +114,7 @@ void Block::restrict(const Node& condition) {
   }
   Node translated = condition;
   translate(translated);
-  if (range_.last) return later_conditions_.push_back(require_fixed(translated));
+  if (range_.limit) return later_conditions_.push_back(require_fixed(translated));
   if (!add_bound(translated)) range_.conditions.push_back(require_fixed(translated));
 }
 
@@ -147,9 +149,14 @@ std::string Block::describe() const {
     bounds.push_back(fmt::format("{} {} {}", column == time_column ? time_name : row_id_name,
                                  symbol_of(relation), print(value)));
   }
+  std::string rows = "rows";
+  if (const auto& cut = range_.limit) {
+    rows = cut->key ? fmt::format("first {} by {} {}", cut->rows, print(*cut->key),
+                                  cut->descending ? "DESC" : "ASC")
+                    : "last " + count_of(cut->rows, "row");
+  }
   return fmt::format(
-      "the {} of {}{}{}{}", range_.last ? "last " + count_of(*range_.last, "row") : "rows",
-      range_.stream->name(), where(bounds, range_.conditions),
+      "the {} of {}{}{}{}", rows, range_.stream->name(), where(bounds, range_.conditions),
       later_conditions_.empty() ? "" : ", and of those only", where({}, later_conditions_));
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sliding_range.hpp"
+#include "range.hpp"
 
 namespace setsuna::sql {
 
@@ -12,6 +12,8 @@ namespace setsuna::sql {
 struct NotMaintained {
   std::string reason;
 };
+
+struct Cut;
 
 /// What a select reads, by its FROM and WHERE, as a range of one stream. It sees through plain
 /// subqueries and CTEs. Every member throws NotMaintained for what has no such form.
@@ -22,11 +24,14 @@ class Block {
   /// Narrows it by a condition in the select's terms.
   void restrict(const Node& condition);
 
+  /// Keeps only the rows that a LIMIT lets through, and those of its OFFSET.
+  void limit(const Cut& cut);
+
   /// An expression in the select's terms, as one of the stream's columns and nothing else.
   [[nodiscard]] Node row_expression(const Node& expression) const;
 
   [[nodiscard]] const RangeSpec& range() const { return range_; }
-  /// Conditions that apply after the range has been cut to its last rows.
+  /// Conditions that apply after the range's limit.
   [[nodiscard]] const std::vector<Node>& later_conditions() const { return later_conditions_; }
   [[nodiscard]] bool oldest_first() const { return oldest_first_; }
 

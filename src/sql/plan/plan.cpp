@@ -63,7 +63,7 @@ Error locate(const Error& error, const Node& query, std::string_view text,
 }  // namespace
 
 Plan::Plan(Connection& connection, const QuerySpec& spec, Node query, NewestValues& newest)
-    : workspace_(connection) {
+    : workspace_(connection, *spec.stream) {
   unify_spellings(query, connection);
   for_each_within(query, [&](Node& node) {
     if (node.kind != Kind::field && node.kind != Kind::newest) return;
@@ -87,7 +87,7 @@ Plan::Plan(Connection& connection, const QuerySpec& spec, Node query, NewestValu
     findings_.cost = Cost::scan;
     return;
   }
-  findings_ = maintain_blocks(query, spec.demand, workspace_, *spec.stream);
+  findings_ = maintain_blocks(query, spec.demand, workspace_);
   for (const auto& state : findings_.states) states_.push_back(state.get());
   program_.emplace(workspace_, std::move(query), *spec.stream);
 }

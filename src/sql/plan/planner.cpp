@@ -22,7 +22,7 @@ struct Call {
 
 class Planner {
  public:
-  Planner(Workspace& workspace, const Window& own) : workspace_(workspace), own_(own) {}
+  explicit Planner(Workspace& workspace) : workspace_(workspace) {}
 
   /// `reason` says why a reader wants all the rows, in case that is all that forces a scan.
   void plan(Node& query, Demand demand, const std::string& reason) {
@@ -118,7 +118,7 @@ class Planner {
     for (Call& call : calls) {
       const std::string rows = call.block.describe();
       if (!totals.contains(rows))
-        totals[rows] = &keep<Totals>(call.block.range(), call.block.later_conditions(), own_);
+        totals[rows] = &keep<Totals>(call.block.range(), call.block.later_conditions());
       const std::string text = print(*call.place);
       if (!results.contains(text)) results.emplace(text, add_total(*totals[rows], call));
       *call.place = results.at(text);
@@ -171,7 +171,7 @@ class Planner {
   /// SQLite knows best whether a subquery names anything outside itself.
   void require_self_contained(const Node& query) {
     try {
-      static_cast<void>(Program(workspace_, query, own_));
+      static_cast<void>(Program(workspace_, query, workspace_.own_stream()));
     } catch (const Error&) {
       throw NotMaintained{"a subquery beside its aggregates names something outside itself"};
     }
@@ -187,41 +187,32 @@ class Planner {
     if (only_select(query) == nullptr) throw NotMaintained{"it is part of a compound query"};
     if (sources.empty() || sources[0]->kind != Kind::stream) return false;
 
-    const Block block(select, workspace_.connection());
+    Block block(select, workspace_.connection());
     const Cut cut(query, block);
     if (cut.key && !cut.rows) throw NotMaintained{"all its rows have to be sorted"};
     if (!cut.rows && demand == Demand::all_rows) return false;
     if (!cut.key && select.find(Kind::where) == nullptr) return true;
 
-    sources[0]->children.push_back(make(Kind::list, "", workspace_.add(pick_rows(block, cut))));
+    // The list comes in the order asked for. The oldest N need them all, for when they leave.
+    const bool list_is_cut = cut.rows && (cut.key || cut.descending);
+    if (list_is_cut) block.limit(cut);
+    const RowList& rows = keep<Selection>(block.range(), cut.descending && !cut.key).rows();
+    const Node list =
+        workspace_.add({.meaning = "a maintained list of " + block.describe(), .rows = &rows});
+    sources[0]->children.push_back(make(Kind::list, "", list));
     select.erase(Kind::where);
     query.erase(Kind::order_by);
-    if ((cut.key || cut.descending) && !cut.has_offset) query.erase(Kind::limit);
+    if (list_is_cut && !cut.has_offset) query.erase(Kind::limit);
     return true;
   }
 
-  Parameter pick_rows(const Block& block, const Cut& cut) {
-    if (cut.key) {
-      const auto& top = keep<TopRows>(block.range(), own_, *cut.key, cut.descending,
-                                      static_cast<size_t>(*cut.rows));
-      return {fmt::format("the first {} by {} {}, maintained over {}", *cut.rows, print(*cut.key),
-                          cut.descending ? "DESC" : "ASC", block.describe()),
-              nullptr, &top.rows()};
-    }
-    RangeSpec range = block.range();
-    if (cut.descending) range.last = cut.rows;
-    return {"a maintained list of " + block.describe(), nullptr,
-            &keep<Selection>(range, own_, cut.descending).rows()};
-  }
-
   Workspace& workspace_;
-  const Window& own_;
 };
 
 }  // namespace
 
-Findings maintain_blocks(Node& query, Demand demand, Workspace& workspace, const Window& own) {
-  Planner planner(workspace, own);
+Findings maintain_blocks(Node& query, Demand demand, Workspace& workspace) {
+  Planner planner(workspace);
   planner.plan(query, demand, "all its rows are needed");
   return std::move(planner.findings);
 }

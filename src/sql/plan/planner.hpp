@@ -19,7 +19,7 @@ struct Findings {
 };
 
 /// Replaces each block of the query that can be maintained by parameters, and leaves the rest for
-/// SQLite. The query compiles as it is, and `own` is the stream whose records it is asked for.
-Findings maintain_blocks(Node& query, Demand demand, Workspace& workspace, const Window& own);
+/// SQLite. The query compiles as it is.
+Findings maintain_blocks(Node& query, Demand demand, Workspace& workspace);
 
 }  // namespace setsuna::sql

@@ -21,9 +21,12 @@ struct Parameter {
 /// The connection and the parameters that all the statements made for one query share.
 class Workspace {
  public:
-  explicit Workspace(Connection& connection) : connection_(connection) {}
+  Workspace(Connection& connection, const Window& own_stream)
+      : connection_(connection), own_stream_(own_stream) {}
 
   [[nodiscard]] Connection& connection() const { return connection_; }
+  /// The stream whose records the query is asked for.
+  [[nodiscard]] const Window& own_stream() const { return own_stream_; }
 
   /// Returns the node that stands for the parameter.
   Node add(Parameter parameter, bool is_number = false);
@@ -34,6 +37,7 @@ class Workspace {
 
  private:
   Connection& connection_;
+  const Window& own_stream_;
   std::deque<Parameter> parameters_;
 };
 

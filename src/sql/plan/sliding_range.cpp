@@ -2,22 +2,24 @@
 
 namespace setsuna::sql {
 
-SlidingRange::SlidingRange(Workspace& workspace, const RangeSpec& spec, const Window& own)
+SlidingRange::SlidingRange(Workspace& workspace, const RangeSpec& spec, RowReceiver& receiver)
     : stream_(*spec.stream),
+      receiver_(receiver),
       filter_(workspace, spec.conditions, stream_, failure_),
-      most_members_(spec.last.value_or(INT64_MAX)) {
+      most_members_(spec.limit && !spec.limit->key ? spec.limit->rows : INT64_MAX) {
   for (const auto& [column, relation, value] : spec.bounds) {
     const bool lower = relation == Relation::greater || relation == Relation::at_least;
     (lower ? lower_bounds_ : upper_bounds_)
-        .push_back({Scalar(workspace, value, own), ColumnTest(column, relation, Value())});
+        .push_back({Scalar(workspace, value, workspace.own_stream()),
+                    ColumnTest(column, relation, Value())});
   }
 }
 
 void SlidingRange::advance(const Moment& moment) {
-  update(lower_bounds_, moment);
-  update(upper_bounds_, moment);
+  for (Bound& bound : lower_bounds_) update(bound, moment);
+  for (Bound& bound : upper_bounds_) update(bound, moment);
 
-  SlidingRange::expire();
+  expire();
   if (!lower_bounds_.empty()) {
     while (tail_ < head_ && !admit(lower_bounds_, tail_rows_.at(tail_))) drop_oldest();
     while (tail_ == head_ && head_ < stream_.end() && !admit(lower_bounds_, head_rows_.at(head_)))
@@ -28,7 +30,7 @@ void SlidingRange::advance(const Moment& moment) {
     if (!admit(upper_bounds_, row)) break;
     ++head_;
     if (!filter_.passes(row)) continue;
-    enter(row);
+    receiver_.enter(row);
     ++members_;
     while (members_ > most_members_) drop_oldest();
   }
@@ -41,23 +43,20 @@ void SlidingRange::expire() {
 }
 
 void SlidingRange::restart() {
-  clear();
+  receiver_.clear();
   failure_ = {};
   tail_ = head_ = members_ = 0;
 }
 
-void SlidingRange::update(std::vector<Bound>& bounds, const Moment& moment) {
-  for (auto& [scalar, test] : bounds) {
-    if (!scalar.update(moment)) continue;
-    const Value before = test.constant();
-    const Value after = scalar.value();
-    // The cursors only go forward. Texts do not sort as their numbers do, so check both orders.
-    const bool forward = before.is_text() == after.is_text() &&
-                         holds(after, Relation::at_least, before) == true &&
-                         holds(to_number(after), Relation::at_least, before) == true;
-    if (!forward) restart();
-    test.set_constant(after);
-  }
+void SlidingRange::update(Bound& bound, const Moment& moment) {
+  if (!bound.value.update(moment)) return;
+  const Value before = bound.test.constant();
+  const Value after = bound.value.value();
+  // The cursors only go forward. A text and a number cut C_TIME by different rules.
+  const bool forward =
+      before.is_text() == after.is_text() && holds(after, Relation::at_least, before) == true;
+  if (!forward) restart();
+  bound.test.set_constant(after);
 }
 
 bool SlidingRange::admit(std::vector<Bound>& bounds, Row row) {
@@ -67,7 +66,7 @@ bool SlidingRange::admit(std::vector<Bound>& bounds, Row row) {
 void SlidingRange::drop_oldest() {
   const Row row = tail_rows_.at(tail_++);
   if (!filter_.passes(row)) return;
-  leave(row);
+  receiver_.leave(row);
   --members_;
 }
 

@@ -1,50 +1,22 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
-#include "expression.hpp"
-#include "state.hpp"
+#include "range.hpp"
 
 namespace setsuna::sql {
 
-/// Which rows of a stream a block of a query reads.
-struct RangeSpec {
-  /// C_TIME or PKEYIDX, against a value that does not depend on the row.
-  struct Bound {
-    ColumnId column;
-    Relation relation;
-    Node value;
-  };
-
-  const Window* stream;
-  std::vector<Bound> bounds;
-  /// Of the row's own columns.
-  std::vector<Node> conditions;
-  /// Only so many of the newest rows that pass.
-  std::optional<int64_t> last;
-};
-
-/// Tells its subclass of each row that enters a range and, in the same order, of each that leaves.
-/// It keeps no rows: two cursors walk the window, and the second reads each row again.
-class SlidingRange : public State {
+/// A range whose rows leave in the order of their arrival. It keeps no rows: two cursors walk the
+/// window, and the second reads each row again.
+class SlidingRange final : public Range {
  public:
+  /// A limit by a key is not its job, and is ignored.
+  SlidingRange(Workspace& workspace, const RangeSpec& spec, RowReceiver& receiver);
+
   void advance(const Moment& moment) override;
   void expire() override;
-
- protected:
-  /// `own` is the stream of the moments' records.
-  SlidingRange(Workspace& workspace, const RangeSpec& spec, const Window& own);
-
-  virtual void enter(Row row) = 0;
-  virtual void leave(Row row) = 0;
-  virtual void clear() = 0;
-
-  /// Clears, so that the next advance reads the window anew.
-  void restart();
-
-  [[nodiscard]] const Window& stream() const { return stream_; }
-  RowFailure& failure() { return failure_; }
+  void restart() override;
+  RowFailure& failure() override { return failure_; }
 
  private:
   struct Bound {
@@ -52,11 +24,12 @@ class SlidingRange : public State {
     ColumnTest test;
   };
 
-  void update(std::vector<Bound>& bounds, const Moment& moment);
+  void update(Bound& bound, const Moment& moment);
   static bool admit(std::vector<Bound>& bounds, Row row);
   void drop_oldest();
 
   const Window& stream_;
+  RowReceiver& receiver_;
   RowFailure failure_;
   RowFilter filter_;
   std::vector<Bound> lower_bounds_;

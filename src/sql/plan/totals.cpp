@@ -2,35 +2,30 @@
 
 namespace setsuna::sql {
 
-Totals::Totals(Workspace& workspace, const RangeSpec& range, const std::vector<Node>& conditions,
-               const Window& own)
-    : SlidingRange(workspace, range, own),
-      workspace_(workspace),
-      own_(own),
-      filter_(workspace, conditions, stream(), failure()) {}
+Totals::Totals(Workspace& workspace, const RangeSpec& range, const std::vector<Node>& conditions)
+    : workspace_(workspace),
+      stream_(*range.stream),
+      range_(make_range(workspace, range, *this)),
+      filter_(workspace, conditions, stream_, range_->failure()) {}
 
 Parameter Totals::add(const AggregateKind& kind, Node argument, const Node* setting) {
   const size_t index = totals_.size();
-  totals_.push_back({&kind, RowValue(workspace_, std::move(argument), stream(), failure())});
-  if (setting != nullptr) totals_.back().setting.emplace(workspace_, *setting, own_);
+  totals_.push_back({&kind, RowValue(workspace_, std::move(argument), stream_, range_->failure())});
+  if (setting != nullptr)
+    totals_.back().setting.emplace(workspace_, *setting, workspace_.own_stream());
   return {.value = [this, index](const Moment&) { return totals_[index].aggregate->result(); }};
 }
 
 void Totals::advance(const Moment& moment) {
   for (Total& total : totals_) {
-    if (!total.setting || !total.setting->update(moment)) continue;
-    total.aggregate.reset();
-    restart();
-  }
-  for (Total& total : totals_) {
+    if (total.setting && total.setting->update(moment)) {
+      total.aggregate.reset();
+      range_->restart();
+    }
     if (!total.aggregate) total.aggregate = total.make();
   }
-  SlidingRange::advance(moment);
+  range_->advance(moment);
 }
-
-void Totals::enter(Row row) { change(row, &Aggregate::add); }
-
-void Totals::leave(Row row) { change(row, &Aggregate::remove); }
 
 void Totals::clear() {
   for (Total& total : totals_) {

@@ -63,6 +63,8 @@ Connection::Connection(Duration timeout) : timeout_(timeout) {
     };
     sqlite3_progress_handler(opened, steps_between_deadline_checks, check, this);
   }
+  // In a transaction that never ends, a run does not pay for beginning and ending one of its own.
+  sqlite3_exec(opened, "BEGIN", nullptr, nullptr, nullptr);
   add_value_functions(*this);
   add_time_functions(*this);
   add_aggregate_functions(*this);

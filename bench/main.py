@@ -1,0 +1,43 @@
+"""Runs the benchmarks and prints one table. docs/performance.md gives the method."""
+
+import argparse
+import tempfile
+from dataclasses import astuple
+from pathlib import Path
+
+import pipe
+from inputs import write_sar
+from measure import Setup
+
+RECORDS = 2_000_000
+WORKLOADS = {
+    "B1": pipe.trigger,
+    "B2": pipe.average,
+    "B3": pipe.window_size,
+    "B4": pipe.last_five,
+    "B12": pipe.latency,
+    "B13": pipe.memory,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("workloads", nargs="*", help=f"any of {' '.join(WORKLOADS)}; default: all")
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--java-jar", type=Path, help="setsuna.jar, to time Java Setsuna too")
+    options = parser.parse_args()
+    if unknown := set(options.workloads) - set(WORKLOADS):
+        parser.error(f"no such workload: {' '.join(unknown)}")
+
+    with tempfile.TemporaryDirectory() as folder:
+        build = Path(__file__).resolve().parent.parent / "build"
+        sar = write_sar(Path(folder) / "sar", RECORDS)
+        setup = Setup(build, sar, RECORDS, options.rounds, options.java_jar)
+        print("| Workload | setsuna | Beside | Ratio | Goal |\n|---|---|---|---|---|")
+        for name in options.workloads or WORKLOADS:
+            for row in WORKLOADS[name](setup):
+                print(f"| {' | '.join(astuple(row))} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+#include "setsuna/record/csv.hpp"
+#include "setsuna/record/json.hpp"
+#include "setsuna/record/timestamp.hpp"
+#include "support/support.hpp"
+
+namespace setsuna {
+namespace {
+
+Batch batch_of(const Texts& fields) {
+  BatchBuilder builder;
+  Columns names;
+  for (const std::string& field : fields) {
+    builder.add(field);
+    names.push_back(fmt::format("C{}", names.size()));
+  }
+  builder.end_record(start_time);
+  return builder.finish(std::make_shared<Columns>(names));
+}
+
+std::string written(void (*append)(std::string&, const Record&), const Texts& fields) {
+  const Batch batch = batch_of(fields);
+  std::string out;
+  append(out, {*batch.columns, batch.view(), 0});
+  return out;
+}
+
+TEST(Batch, KeepsFieldsOnBothSidesOfTheNarrowLimit) {
+  for (const size_t size : {0UL, 65'533UL, 65'534UL, 200'000UL}) {
+    const Texts fields{"a", std::string(size, 'x'), "", "z"};
+    const Batch batch = batch_of(fields);
+    for (size_t i = 0; i < fields.size(); ++i) EXPECT_EQ(batch.view().text(0, i), fields[i]);
+    EXPECT_EQ(batch.view().time(0), start_time);
+  }
+}
+
+TEST(Batch, KeepsATimeForEachRecord) {
+  const Batch batch = make_batch({"A"}, {{0s, "a"}, {0s, "b"}, {5s, "c"}});
+  EXPECT_EQ(batch.view().time(1), start_time);
+  EXPECT_EQ(batch.view().time(2), start_time + 5s);
+}
+
+TEST(Json, IsValidWhateverTheBytes) {
+  EXPECT_EQ(written(append_json, {"a\"b\\", std::string("\0\t\x1b", 3), "時", "\xff!\xe6\x99"}),
+            R"({"C0":"a\"b\\","C1":"\u0000\t\u001b","C2":"時","C3":"�!�"})");
+}
+
+TEST(Csv, QuotesOnlyWhatNeedsIt) {
+  EXPECT_EQ(written(append_csv, {"-5", "a,b", "say \"hi\"", "", "-x"}),
+            R"(-5,"a,b","say ""hi""",,-x)");
+  EXPECT_EQ(written(append_csv, {"--help"}), R"("--help")");
+  EXPECT_EQ(written(append_csv, {"-"}), R"("-")");
+}
+
+TEST(Timestamp, ReadsBackWhatWasWritten) {
+  TimestampWriter writer;
+  EXPECT_EQ(writer.write(start_time), "2027-01-02 09:13:20.696");
+  Dice dice(2);
+  for (int i = 0; i < 2000; ++i) {
+    const Instant time =
+        start_time + (dice.below(200'000) - 100'000) * 24h + Duration(dice.below(86'400'000));
+    ASSERT_EQ(parse_timestamp(writer.write(time)), time);
+  }
+}
+
+}  // namespace
+}  // namespace setsuna
