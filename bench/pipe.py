@@ -88,7 +88,8 @@ def average(setup: Setup) -> Iterator[Row]:
     awk = ["mawk", f"{{ sum += $6 }} sum / NR > {limit}"]
     require_same("B2", matched_lines(ours, setup.sar), output_of(awk, setup.sar))
     own, peer = race(setup, ours, awk)
-    yield Row("B2 the window's average", rate(own), f"mawk {rate(peer)}", f"{own / peer:.2f}×", "1×")
+    yield Row("B2 the window's average", rate(own), f"mawk {rate(peer)}", f"{own / peer:.2f}×",
+              "1×")
 
 
 def window_size(setup: Setup) -> Iterator[Row]:

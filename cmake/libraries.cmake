@@ -2,6 +2,7 @@ find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(simdjson REQUIRED)
 find_package(SQLite3 3.39 REQUIRED)
 find_package(Threads REQUIRED)
 

@@ -8,7 +8,7 @@ function(area name)
 endfunction()
 
 area(base fmt::fmt absl::strings absl::time Threads::Threads)
-area(record setsuna::base nlohmann_json::nlohmann_json PkgConfig::re2)
+area(record setsuna::base nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::re2)
 area(formats setsuna::record hwy::hwy)
 area(window setsuna::record)
 area(aggregate setsuna::record absl::btree absl::flat_hash_map absl::inlined_vector)

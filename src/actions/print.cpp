@@ -9,11 +9,12 @@ class PrintAction final : public EventSink {
   explicit PrintAction(Printer& printer) : printer_(printer) {}
 
   void deliver(const Event& event) override {
-    printer_.print([&](std::string& line) { append_json(line, event.record.record()); });
+    printer_.print([&](std::string& line) { writer_.append(line, event.record.record()); });
   }
 
  private:
   Printer& printer_;
+  JsonRecordWriter writer_;
 };
 
 }  // namespace

@@ -25,7 +25,7 @@ class ScriptAction final : public EventSink {
     if (form_ == ActionSettings::Argument::csv) {
       append_csv(job.argument, event.record.record());
     } else {
-      append_json(job.argument, event.record.record());
+      JsonRecordWriter().append(job.argument, event.record.record());
     }
     if (job.argument.size() > longest_argument || job.argument.find('\0') != std::string::npos)
       job.argument = "-";

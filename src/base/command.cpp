@@ -84,11 +84,10 @@ Command find_command(std::string_view line) {
   std::vector<std::string> words = split_words(line);
   if (words.empty()) throw Error("the command is empty");
   std::string path = words[0].find('/') == std::string::npos ? search_path(words[0]) : words[0];
-  if (const int code = why_not_runnable(path); code == EACCES) {
+  const int code = why_not_runnable(path);
+  if (code == EACCES)
     throw Error("cannot run {0}: permission denied\n  make it executable: chmod +x {0}", path);
-  } else if (code != 0) {
-    throw system_failure("cannot run " + path, code);
-  }
+  if (code != 0) throw system_failure("cannot run " + path, code);
   check_interpreter(path);
   return {std::move(path), std::move(words)};
 }

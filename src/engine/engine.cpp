@@ -1,6 +1,7 @@
 #include "setsuna/engine/engine.hpp"
 
 #include "setsuna/base/duration.hpp"
+#include "setsuna/base/text.hpp"
 
 namespace setsuna {
 namespace {
@@ -48,7 +49,15 @@ void Engine::prepare() {
 
 void Engine::accept(Batch batch) {
   window_.append(batch);
-  prepare();
+  try {
+    prepare();
+  } catch (const Error& error) {
+    throw Error(
+        "{}\n  The first record has {}, starting with \"{}\".\n  -sep sets the separator, and "
+        "-offset N skips a title",
+        error.what(), count_of(std::ssize(*batch.columns), "field"),
+        excerpt(batch.view().text(0, 0)));
+  }
   std::optional<Row> last;
   auto original = batch.originals.begin();
   while (const std::optional<Row> record = window_.reveal()) {

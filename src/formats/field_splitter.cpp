@@ -29,11 +29,15 @@ void FieldSplitter::split(const Line& line, BatchBuilder& builder) const {
   if (std::ranges::all_of(line.text,
                           [&](char c) { return is_blank(c) && (c == ' ' || separator_ != "\t"); }))
     return;
-  if (separator_.size() <= 1 && rest_field_ == 0 && line.readable_after >= mask_bytes) {
-    split_by_masks(line.text, builder);
+  std::string_view text = line.text;
+  if (rest_field_ != 0 && separator_.empty() && !keep_empty_)
+    text = text.substr(0, text.find_last_not_of(" \t") + 1);
+  if (separator_.size() <= 1 && line.readable_after >= mask_bytes) {
+    split_by_masks(text, builder);
   } else {
-    split_by_search(line.text, builder);
+    split_by_search(text, builder);
   }
+  if (builder.open_fields() > 0 && builder.open_fields() + 1 == rest_field_) builder.add("");
 }
 
 void FieldSplitter::split_by_masks(std::string_view line, BatchBuilder& builder) const {
@@ -57,6 +61,10 @@ void FieldSplitter::split_by_masks(std::string_view line, BatchBuilder& builder)
     while (ends != 0) {
       const char* const start = open_field != nullptr ? std::exchange(open_field, nullptr)
                                                       : block + take_lowest_bit(starts);
+      if (fields + 1 == rest_field_) {
+        builder.keep(fields);
+        return builder.add({start, line.end()});
+      }
       const auto length = static_cast<uint32_t>(block + take_lowest_bit(ends) - start);
       std::memcpy(text + size, start, short_field);
       if (length > short_field) std::memcpy(text + size, start, length);
@@ -74,7 +82,6 @@ size_t FieldSplitter::find_separator(std::string_view text) const {
 
 void FieldSplitter::split_by_search(std::string_view line, BatchBuilder& builder) const {
   const size_t width = std::max<size_t>(separator_.size(), 1);
-  if (separator_.empty() && !keep_empty_) line = line.substr(0, line.find_last_not_of(" \t") + 1);
   while (true) {
     const size_t end = find_separator(line);
     if (end > 0 || keep_empty_) {
@@ -84,7 +91,6 @@ void FieldSplitter::split_by_search(std::string_view line, BatchBuilder& builder
     if (end == line.size()) break;
     line.remove_prefix(end + width);
   }
-  if (builder.open_fields() > 0 && builder.open_fields() + 1 == rest_field_) builder.add("");
 }
 
 }  // namespace setsuna

@@ -48,6 +48,12 @@ class SplitFormat final : public Format {
         report(fmt::format("line {} was only partly read, and is left out", line.number));
       });
     }
+    lines_.flush([&](const Line& line) {
+      if (line.number == 1 && line.text.find('\r') != std::string_view::npos) {
+        throw Error("the input's lines end in CR alone\n  convert them first: tr '\\r' '\\n'");
+      }
+      take_line(line, now, sink);
+    });
     pause(now, sink);
     if (skipped_ > 0) {
       report(fmt::format("skipped {}; the first was {}", count_of(skipped_, "bad record"),

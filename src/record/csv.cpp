@@ -5,7 +5,7 @@
 namespace setsuna {
 
 void append_csv(std::string& out, const Record& record) {
-  for (size_t column = 0; column < record.columns.size(); ++column) {
+  for (size_t column = 0; column < record.columns->size(); ++column) {
     const std::string_view text = record.text(column);
     const bool like_option =
         column == 0 && text.starts_with('-') && (text.size() == 1 || !is_digit(text[1]));

@@ -83,6 +83,8 @@ class Spelling {
   }
 
   [[nodiscard]] Value value() const {
+    if (const Value plain = plain_number(text_.substr(begin_, end_ - begin_)); !plain.is_null())
+      return plain;
     std::string clean;
     for (size_t i = begin_; i < end_; ++i) {
       if (i == decimal_mark_) {

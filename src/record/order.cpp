@@ -15,7 +15,8 @@ std::weak_ordering compare_texts(std::string_view a, std::string_view b, Words w
   const Value x = quantity(a);
   const Value y = quantity(b);
   if (x.is_null() != y.is_null()) {
-    return words == Words::last ? x.is_null() <=> y.is_null() : y.is_null() <=> x.is_null();
+    return x.is_null() == (words == Words::last) ? std::weak_ordering::greater
+                                                 : std::weak_ordering::less;
   }
   if (!x.is_null()) {
     if (const auto order = compare_numbers(x, y); order != 0) return order;

@@ -10,7 +10,7 @@ void append_json(std::string& out, const Event& event) {
   out += R"(,"time":)";
   append_json(out, TimestampWriter().write(event.time));
   out += R"(,"record":)";
-  append_json(out, event.record.record());
+  JsonRecordWriter().append(out, event.record.record());
   out += R"(,"rows":[)";
   out += event.rows;
   out += "]}";

@@ -83,6 +83,11 @@ TEST(Split, RefusesWhatIsPastItsLimits) {
               ElementsAre("line 1: it has 1001 fields, but the limit is 1000"));
 }
 
+TEST(Split, NamesASavedFormThatItCannotRead) {
+  EXPECT_THAT(read("a b\rc d\r"), ElementsAre("the input's lines end in CR alone"));
+  EXPECT_THAT(read("\xFF\xFEx"), ElementsAre("the input is UTF-16"));
+}
+
 TEST(Split, EndsARecordAtAPause) {
   Collector sink;
   const auto format = make_split_format({.separator = ",", .by_pause = true});
@@ -129,6 +134,9 @@ TEST(Split, GivesTheFieldsThatWereJoinedHoweverTheBytesAreCut) {
       bytes += gap(0) + dice.pick({"\n", "\r\n"});
       expected.push_back(join(fields, "|"));
     }
+    SplitSettings with_rest = settings;
+    with_rest.columns = parse_columns("a b rest...");
+    ASSERT_EQ(read(bytes, with_rest), read(bytes, with_rest, 1)) << seed;
     ASSERT_EQ(read(bytes, settings), expected) << seed;
     ASSERT_EQ(read(bytes, settings, 1 + dice.below(200)), expected) << seed;
   }

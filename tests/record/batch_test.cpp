@@ -20,7 +20,7 @@ Batch batch_of(const Texts& fields) {
 std::string written(void (*append)(std::string&, const Record&), const Texts& fields) {
   const Batch batch = batch_of(fields);
   std::string out;
-  append(out, {*batch.columns, batch.view(), 0});
+  append(out, {batch.columns, batch.view(), 0});
   return out;
 }
 
@@ -40,7 +40,10 @@ TEST(Batch, KeepsATimeForEachRecord) {
 }
 
 TEST(Json, IsValidWhateverTheBytes) {
-  EXPECT_EQ(written(append_json, {"a\"b\\", std::string("\0\t\x1b", 3), "時", "\xff!\xe6\x99"}),
+  const auto append = [](std::string& out, const Record& record) {
+    JsonRecordWriter().append(out, record);
+  };
+  EXPECT_EQ(written(append, {"a\"b\\", std::string("\0\t\x1b", 3), "時", "\xff!\xe6\x99"}),
             R"({"C0":"a\"b\\","C1":"\u0000\t\u001b","C2":"時","C3":"�!�"})");
 }
 

@@ -13,7 +13,7 @@ TEST(Trigger, HasEachOperator) {
       {"V like 0", "1 2 3"}, {"V NOT  LIKE 0", "0 4 5"},
       {"V like ABC", ""},    {"V like %", ""},
       {"V ~ ^\\d+$", "0 1"}, {"V !~ \\d", "4 5"},
-      {"PKEYIDX > 4", "5"},  {"\"v\" = \"abc\"", "5"}};
+      {"PKEYIDX > 4", "5"},  {R"("v" = "abc")", "5"}};
   for (const auto& [trigger, expected] : cases)
     EXPECT_EQ(matches({{trigger}}, records), expected) << trigger;
 }

@@ -100,7 +100,7 @@ class BatchSink {
 struct Record {
   [[nodiscard]] std::string_view text(size_t column) const { return batch.text(index, column); }
 
-  const Columns& columns;
+  const std::shared_ptr<const Columns>& columns;
   BatchView batch;
   uint32_t index;
 };

@@ -14,10 +14,17 @@ void append_json(std::string& out, std::string_view text);
 /// Appends a string, a number or null.
 void append_json(std::string& out, Value value);
 
-/// Appends `{"NAME":"field",…}`.
-void append_json(std::string& out, const Record& record);
-
 /// Appends `"name":`, after a comma unless it opens its object.
 void append_json_key(std::string& out, std::string_view name);
+
+/// Appends records as `{"NAME":"field",…}`. It keeps the names of the last one ready.
+class JsonRecordWriter {
+ public:
+  void append(std::string& out, const Record& record);
+
+ private:
+  std::shared_ptr<const Columns> columns_;
+  std::vector<std::string> keys_;
+};
 
 }  // namespace setsuna

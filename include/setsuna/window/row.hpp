@@ -42,7 +42,7 @@ class Row {
 
   [[nodiscard]] RowId id() const { return batch_->first + index_; }
   [[nodiscard]] Instant time() const { return std::max(batch_->floor, batch_->view.time(index_)); }
-  [[nodiscard]] Record record() const { return {*batch_->layout->names, batch_->view, index_}; }
+  [[nodiscard]] Record record() const { return {batch_->layout->names, batch_->view, index_}; }
 
   /// NULL if the record came without this column, which is not a built-in one.
   [[nodiscard]] Value field(ColumnId column) const {
