@@ -6,6 +6,7 @@ from dataclasses import astuple
 from pathlib import Path
 
 import pipe
+import servers
 from inputs import write_sar
 from measure import Setup
 
@@ -15,6 +16,9 @@ WORKLOADS = {
     "B2": pipe.average,
     "B3": pipe.window_size,
     "B4": pipe.last_five,
+    "B9": servers.http,
+    "B10": servers.rpc,
+    "B11": servers.shared,
     "B12": pipe.latency,
     "B13": pipe.memory,
 }
@@ -25,6 +29,7 @@ def main() -> None:
     parser.add_argument("workloads", nargs="*", help=f"any of {' '.join(WORKLOADS)}; default: all")
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--java-jar", type=Path, help="setsuna.jar, to time Java Setsuna too")
+    parser.add_argument("--fluent-bit", type=Path, help="its binary, to time Fluent Bit too")
     options = parser.parse_args()
     if unknown := set(options.workloads) - set(WORKLOADS):
         parser.error(f"no such workload: {' '.join(unknown)}")
@@ -32,7 +37,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         build = Path(__file__).resolve().parent.parent / "build"
         sar = write_sar(Path(folder) / "sar", RECORDS)
-        setup = Setup(build, sar, RECORDS, options.rounds, options.java_jar)
+        setup = Setup(build, sar, RECORDS, options.rounds, options.java_jar, options.fluent_bit)
         print("| Workload | setsuna | Beside | Ratio | Goal |\n|---|---|---|---|---|")
         for name in options.workloads or WORKLOADS:
             for row in WORKLOADS[name](setup):

@@ -17,9 +17,11 @@ class Setup:
     records: int
     rounds: int
     java_jar: Path | None
+    fluent_bit: Path | None
 
     def setsuna(self, *arguments: str) -> list[str]:
-        return [str(self.build / "setsuna"), *arguments]
+        """With a database of its own, apart from any setsuna that really runs here."""
+        return [str(self.build / "setsuna"), "-masterport", "1", *arguments]
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import heapq
 import json
 import os
+import re
 import statistics
 import subprocess
 import time
@@ -153,7 +154,9 @@ def memory(setup: Setup) -> Iterator[Row]:
             process.stdin.flush()
             process.stdout.readline()
             status = Path(f"/proc/{process.pid}/status").read_text()
-            return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+            own = sum(map(int, re.findall(r"Rss(?:Anon|File):\s+(\d+)", status)))
+            shared = Path("/dev/shm").glob(f"setsuna-{os.geteuid()}-1-*/*")
+            return (own * 1024 + sum(path.stat().st_blocks * 512 for path in shared)) / 1e6
 
     data = setup.sar.read_bytes()
     full, size = megabytes_holding(data), len(data) / 1e6

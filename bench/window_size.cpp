@@ -29,12 +29,14 @@ std::vector<std::string> read_ticks() {
 double nanoseconds_per_line(int64_t rows, Condition::Query query) {
   const std::vector<std::string> ticks = read_ticks();
   const Pipeline pipeline{.window = Duration(rows / lines_per_tick),
-                          .condition = {.queries = {std::move(query)}}};
+                          .condition = {.queries = {std::move(query)}},
+                          .standalone = true};
   Printer printer(Debug::off, [](std::string_view) {});
   Engine engine(pipeline, printer);
-  const auto format = make_split_format({});
+  const auto format = make_split_format({}, engine.counters().input);
 
   const Instant start = wall_time();
+  engine.start(start, "bench");
   const size_t half = ticks.size() / 2;
   const auto feed = [&](size_t begin, size_t end) {
     const auto started = std::chrono::steady_clock::now();

@@ -9,7 +9,8 @@ namespace {
 /// Prints the result of `-eventquery` as one line.
 class QueryAction final : public EventSink {
  public:
-  QueryAction(sql::Query& query, Printer& printer) : query_(query), printer_(printer) {}
+  QueryAction(sql::Query& query, const ActionContext& context)
+      : query_(query), printer_(context.printer), counters_(context.counters) {}
 
   void deliver(const Event& event) override {
     printer_.debug(event.time, "-eventquery", query_.spec().text);
@@ -22,9 +23,11 @@ class QueryAction final : public EventSink {
         return true;
       });
     } catch (const Error& error) {
+      counters_.failed.add();
       return failures_.add(query_.failure_message(event.record, error));
     }
     printer_.print([&](std::string& line) { line.append("[").append(rows_).append("]"); });
+    counters_.succeeded.add();
   }
 
   bool finish() override {
@@ -49,6 +52,7 @@ class QueryAction final : public EventSink {
 
   sql::Query& query_;
   Printer& printer_;
+  ActionCounters& counters_;
   RepeatedFault failures_{"failed event queries"};
   std::vector<std::string> keys_;
   std::string rows_;
@@ -60,7 +64,7 @@ std::unique_ptr<EventSink> make_query_action(const ActionSettings& settings,
                                              const ActionContext& context) {
   if (!settings.query) return nullptr;
   return std::make_unique<QueryAction>(
-      context.database.add({"-eventquery", *settings.query, &context.stream}), context.printer);
+      context.database.add({"-eventquery", *settings.query, &context.stream}), context);
 }
 
 }  // namespace setsuna

@@ -12,11 +12,11 @@ constexpr size_t longest_argument = 128 * 1024UL - 1;
 
 class ScriptAction final : public EventSink {
  public:
-  ScriptAction(const ActionSettings& settings, Command command, Printer& printer)
+  ScriptAction(const ActionSettings& settings, Command command, const ActionContext& context)
       : line_(*settings.script),
         form_(settings.argument),
-        printer_(printer),
-        runner_(std::move(command), settings.jobs, settings.script_timeout) {}
+        printer_(context.printer),
+        runner_(std::move(command), settings.jobs, settings.script_timeout, context.counters) {}
 
   [[nodiscard]] bool wants_rows() const override { return true; }
 
@@ -39,7 +39,7 @@ class ScriptAction final : public EventSink {
   }
 
   bool finish() override { return runner_.finish(); }
-  void abandon() override { runner_.abandon(); }
+  void abandon(Haste haste) override { runner_.abandon(haste == Haste::end_now); }
 
  private:
   std::string line_;
@@ -54,7 +54,7 @@ std::unique_ptr<EventSink> make_script_action(const ActionSettings& settings,
                                               const ActionContext& context) {
   if (!settings.script) return nullptr;
   Command command = at_place("-event", [&] { return find_command(*settings.script); });
-  return std::make_unique<ScriptAction>(settings, std::move(command), context.printer);
+  return std::make_unique<ScriptAction>(settings, std::move(command), context);
 }
 
 }  // namespace setsuna

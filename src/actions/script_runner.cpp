@@ -7,10 +7,12 @@
 
 namespace setsuna {
 
-ScriptRunner::ScriptRunner(Command command, int most_at_once, Duration timeout)
+ScriptRunner::ScriptRunner(Command command, int most_at_once, Duration timeout,
+                           ActionCounters& counters)
     : command_(std::move(command)),
       most_at_once_(static_cast<size_t>(most_at_once)),
-      timeout_(timeout.count() > 0 ? std::optional(timeout) : std::nullopt) {}
+      timeout_(timeout.count() > 0 ? std::optional(timeout) : std::nullopt),
+      counters_(counters) {}
 
 void ScriptRunner::run(Job job) {
   if (workers_.size() < most_at_once_) {
@@ -19,7 +21,7 @@ void ScriptRunner::run(Job job) {
       }
     });
   }
-  const size_t bytes = sizeof job + job.argument.capacity() + job.input.capacity();
+  const size_t bytes = std::max(least_job_bytes, job.argument.capacity() + job.input.capacity());
   queue_.push(std::move(job), bytes);
 }
 
@@ -30,23 +32,27 @@ bool ScriptRunner::run_next() {
   Command command = command_;
   command.words.push_back(job->argument);
 
-  std::optional<std::string> failure;
+  ChildProcess::Ending ending;
   try {
     std::unique_lock running(running_mutex_);
     if (abandoned_) return false;
     const auto child = running_.emplace(running_.end(), command, job->input);
     running.unlock();
     turn.unlock();
-    failure = child->wait(timeout_);
+    ending = child->wait(timeout_);
     running.lock();
     running_.erase(child);
   } catch (const Error& error) {
     all_started_ = false;
-    failure = error.what();
+    ending.failure = error.what();
   }
-  if (failure)
-    failures_.add(fmt::format("-event: {} {}\n  for {}", command_.words[0], *failure,
+  if (!ending.failure) {
+    counters_.succeeded.add();
+  } else if (!abandoned_) {
+    (ending.timed_out ? counters_.timed_out : counters_.failed).add();
+    failures_.add(fmt::format("-event: {} {}\n  for {}", command_.words[0], *ending.failure,
                               excerpt(job->argument)));
+  }
   return true;
 }
 
@@ -62,9 +68,11 @@ bool ScriptRunner::finish() {
   return all_started_;
 }
 
-void ScriptRunner::abandon() {
+void ScriptRunner::abandon(bool end_running) {
   const std::lock_guard lock(running_mutex_);
   abandoned_ = true;
+  queue_.close();
+  if (!end_running) return;
   for (const ChildProcess& child : running_) child.signal(SIGTERM);
 }
 

@@ -9,6 +9,7 @@
 
 #include "setsuna/base/bounded_queue.hpp"
 #include "setsuna/base/child_process.hpp"
+#include "setsuna/base/counters.hpp"
 #include "setsuna/base/report.hpp"
 
 namespace setsuna {
@@ -23,7 +24,7 @@ class ScriptRunner {
   };
 
   /// A `timeout` of zero sets no limit.
-  ScriptRunner(Command command, int most_at_once, Duration timeout);
+  ScriptRunner(Command command, int most_at_once, Duration timeout, ActionCounters& counters);
   ScriptRunner(const ScriptRunner&) = delete;
   ScriptRunner& operator=(const ScriptRunner&) = delete;
   ~ScriptRunner() { wait_for_all(); }
@@ -34,11 +35,13 @@ class ScriptRunner {
   /// Waits for all the jobs. Returns whether each one could be started.
   bool finish();
 
-  /// Asks the running scripts to end, and starts no more. Any thread may call it.
-  void abandon();
+  /// Starts no more scripts and reports no more failures. Any thread may call it.
+  void abandon(bool end_running);
 
  private:
   static constexpr size_t queue_bytes = 16UL << 20;
+  /// All that is queued must be run before an exit, so a small job counts for more than its bytes.
+  static constexpr size_t least_job_bytes = 1024;
 
   /// Returns false when there are no more jobs.
   bool run_next();
@@ -47,6 +50,7 @@ class ScriptRunner {
   const Command command_;
   const size_t most_at_once_;
   const std::optional<Duration> timeout_;
+  ActionCounters& counters_;
   BoundedQueue<Job> queue_{queue_bytes};
   RepeatedFault failures_{"failed scripts"};
   std::atomic<bool> all_started_ = true;
@@ -55,7 +59,7 @@ class ScriptRunner {
   std::mutex turn_;
   std::mutex running_mutex_;
   std::list<ChildProcess> running_;
-  bool abandoned_ = false;
+  std::atomic<bool> abandoned_ = false;
 
   std::vector<std::thread> workers_;
 };

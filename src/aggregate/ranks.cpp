@@ -45,7 +45,14 @@ class Extreme final : public Aggregate {
 
 class NthLargest final : public Aggregate {
  public:
-  explicit NthLargest(size_t rank) : rank_(rank), leaders_(rank, {}) {}
+  // It keeps twice the leaders that it needs, so a rank that wanders is seldom out of reach.
+  explicit NthLargest(Value setting)
+      : rank_(to_rank(setting)), reach_(2 * rank_), leaders_(reach_, {}) {}
+
+  bool adjust(Value setting) override {
+    rank_ = to_rank(setting);
+    return rank_ <= reach_;
+  }
 
   void add(Value value) override { leaders_.add({value, added_++}); }
   void remove(Value oldest) override { leaders_.remove({oldest, removed_++}); }
@@ -66,7 +73,14 @@ class NthLargest final : public Aggregate {
     }
   };
 
+  /// 0 for none.
+  static size_t to_rank(Value setting) {
+    const Value rank = to_number(setting);
+    return rank.is_null() ? 0 : static_cast<size_t>(std::clamp(std::ceil(rank.real()), 1.0, 1e15));
+  }
+
   size_t rank_;
+  size_t reach_;
   Leaders<Entry, Larger> leaders_;
   int64_t added_ = 0;
   int64_t removed_ = 0;
@@ -130,9 +144,7 @@ std::unique_ptr<Aggregate> make_max(Value /*setting*/) {
 }
 
 std::unique_ptr<Aggregate> make_nth_largest(Value setting) {
-  const Value rank = to_number(setting);
-  const double whole = rank.is_null() ? 0 : std::clamp(std::ceil(rank.real()), 1.0, 1e15);
-  return std::make_unique<NthLargest>(static_cast<size_t>(whole));
+  return std::make_unique<NthLargest>(setting);
 }
 
 std::unique_ptr<Aggregate> make_median(Value /*setting*/) {

@@ -36,7 +36,7 @@ int spawn(pid_t& id, const std::string& path, std::vector<std::string> words, in
   sigset_t signals;
   sigemptyset(&signals);
   posix_spawnattr_setsigmask(&attributes, &signals);
-  for (const int number : {SIGPIPE, SIGINT, SIGTERM}) sigaddset(&signals, number);
+  for (const int number : {SIGPIPE, SIGXFSZ, SIGINT, SIGTERM}) sigaddset(&signals, number);
   posix_spawnattr_setsigdefault(&attributes, &signals);
   posix_spawnattr_setflags(&attributes,
                            POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
@@ -78,20 +78,20 @@ ChildProcess::ChildProcess(const Command& command, std::string_view input) {
 // Reaping waits until here, so that `signal` can never reach a new owner of the id.
 ChildProcess::~ChildProcess() { waitpid(id_, nullptr, 0); }
 
-std::optional<std::string> ChildProcess::wait(std::optional<Duration> timeout) const {
+ChildProcess::Ending ChildProcess::wait(std::optional<Duration> timeout) const {
   if (timeout && !ends_within(id_, *timeout)) {
     signal(SIGTERM);
     ends_within(id_, grace);
     signal(SIGKILL);
-    return fmt::format("timed out after {} and was killed", format_duration(*timeout));
+    return {fmt::format("timed out after {} and was killed", format_duration(*timeout)), true};
   }
   siginfo_t end{};
   waitid(P_PID, static_cast<id_t>(id_), &end, WEXITED | WNOWAIT);
   if (end.si_code != CLD_EXITED) {
-    return fmt::format("was ended by signal {} ({})", end.si_status, sigdescr_np(end.si_status));
+    return {fmt::format("was ended by signal {} ({})", end.si_status, sigdescr_np(end.si_status))};
   }
-  if (end.si_status != 0) return fmt::format("failed with exit status {}", end.si_status);
-  return std::nullopt;
+  if (end.si_status != 0) return {fmt::format("failed with exit status {}", end.si_status)};
+  return {};
 }
 
 void ChildProcess::signal(int number) const { kill(-id_, number); }

@@ -1,12 +1,8 @@
 #include "setsuna/base/names.hpp"
 
-#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <clocale>
-#include <cstdlib>
-#include <cwctype>
 #include <numeric>
 
 namespace setsuna {
@@ -35,28 +31,12 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string upper_case(std::string_view name) {
-  std::string upper = absl::AsciiStrToUpper(std::string(name));
-  if (std::ranges::all_of(upper, absl::ascii_isascii)) return upper;
-
-  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t usual = uselocale(utf8);
-  std::wstring letters(upper.size() + 1, L'\0');
-  if (std::mbstowcs(letters.data(), upper.c_str(), letters.size()) != static_cast<size_t>(-1)) {
-    std::ranges::transform(letters, letters.begin(), std::towupper);
-    upper.resize(letters.size() * MB_CUR_MAX);
-    upper.resize(std::wcstombs(upper.data(), letters.c_str(), upper.size()));
-  }
-  uselocale(usual);
-  return upper;
-}
-
 bool same_name(std::string_view a, std::string_view b) { return upper_case(a) == upper_case(b); }
 
 std::string did_you_mean(std::string_view name, const std::vector<std::string>& known) {
   const std::string wanted = upper_case(name);
   const std::string* nearest = nullptr;
-  size_t least = std::max<size_t>(2, wanted.size() / 3) + 1;
+  size_t least = std::min(std::max<size_t>(2, wanted.size() / 3) + 1, wanted.size());
   for (const std::string& candidate : known) {
     // Among equals the last wins, so a number past the end suggests the last column.
     const size_t distance = edit_distance(wanted, upper_case(candidate));

@@ -3,6 +3,8 @@
 #include <absl/time/time.h>
 #include <fmt/core.h>
 
+#include "setsuna/base/letters.hpp"
+
 namespace setsuna {
 
 void Printer::debug(Instant time, std::string_view label, std::string_view text) {
@@ -10,7 +12,7 @@ void Printer::debug(Instant time, std::string_view label, std::string_view text)
   static const absl::TimeZone zone = absl::LocalTimeZone();
   const std::string date =
       absl::FormatTime("%a %b %d %H:%M:%S %Z %Y", absl::FromChrono(time), zone);
-  pending_ += fmt::format("Debug : {} - - {}=[{}]\n", date, label, text);
+  pending_ += fmt::format("Debug : {} - - {}=[{}]\n", date, label, printable(text, "\t\n"));
   // A script that this line announces writes to the same place.
   flush();
 }

@@ -1,12 +1,13 @@
 #include "setsuna/base/text.hpp"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/escaping.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+
+#include "setsuna/base/letters.hpp"
 
 namespace setsuna {
 
@@ -47,7 +48,7 @@ std::string count_of(int64_t count, std::string_view noun) {
 std::string excerpt(std::string_view text) {
   size_t length = std::min<size_t>(text.size(), 120);
   while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
-  return absl::Utf8SafeCHexEscape({text.data(), length}) + (length < text.size() ? "..." : "");
+  return printable(text.substr(0, length)) + (length < text.size() ? "..." : "");
 }
 
 }  // namespace setsuna

@@ -1,5 +1,6 @@
 #include "arguments.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "setsuna/base/names.hpp"
@@ -40,17 +41,51 @@ Error unknown(std::string_view word) {
                did_you_mean(word, names));
 }
 
+void check_use(const Flag& option, std::string_view word, std::string_view command) {
+  for (const OptionGroup& group : option_groups()) {
+    if (std::ranges::count(group.options, option.name, &Flag::name) == 0) continue;
+    if (command.empty() && !group.for_runs)
+      throw Error("{} is for setsuna sql and setsuna status", word);
+    if (!command.empty() && !group.for_looks)
+      throw Error("setsuna {} has no option {}", command, word);
+  }
+}
+
+/// What no one option shows.
+void check_whole(const Request& request) {
+  if (request.task == Request::Task::sql && request.statement.empty()) {
+    throw Error("setsuna sql needs a query, as in: setsuna sql \"select * from pipe\"");
+  }
+  if (request.task == Request::Task::status && request.output == OutputForm::csv) {
+    throw Error("--output: the status is three tables, so it comes as table or json");
+  }
+  if (request.input.token && !request.input.http)
+    throw Error("--token guards only -httpserver, which is not given");
+}
+
 }  // namespace
 
 Request parse_arguments(const std::vector<std::string_view>& arguments) {
   Request request;
+  auto next = arguments.begin();
+  const std::string_view command =
+      next != arguments.end() && (*next == "sql" || *next == "status") ? *next++ : "";
+  if (!command.empty())
+    request.task = command == "sql" ? Request::Task::sql : Request::Task::status;
+
   std::set<const Flag*> given;
-  for (auto next = arguments.begin(); next != arguments.end();) {
+  while (next != arguments.end()) {
     const std::string_view word = *next++;
+    if (command == "sql" && request.statement.empty() &&
+        (!word.starts_with('-') || word.starts_with("-- "))) {
+      request.statement = word;
+      continue;
+    }
     const std::string_view name =
         word.substr(0, word.starts_with('-') ? word.find('=') : word.size());
     const Flag* option = find_option(name);
     if (option == nullptr) throw unknown(name);
+    check_use(*option, name, command);
     if (!given.insert(option).second && option->use == Flag::Use::once)
       throw Error("{} is given twice", name);
 
@@ -66,6 +101,7 @@ Request parse_arguments(const std::vector<std::string_view>& arguments) {
     }
     at_place(name, [&] { option->set(request, value); });
   }
+  check_whole(request);
   return request;
 }
 

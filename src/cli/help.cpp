@@ -8,6 +8,9 @@ namespace setsuna {
 namespace {
 
 constexpr std::string_view introduction = R"(Usage: COMMAND | setsuna [OPTION]...
+       setsuna -server | -httpserver [OPTION]...
+       setsuna sql "SELECT ..."    query the streams of the running processes
+       setsuna status              show those processes, their streams and their rules
 
 Keeps the last minutes of its input as an SQL table, tests each record, and acts on a match.
 

@@ -1,29 +1,63 @@
 #include <unistd.h>
 
+#include <csignal>
+#include <cstdlib>
+#include <thread>
+
 #include "arguments.hpp"
 #include "help.hpp"
+#include "inspect.hpp"
 #include "setsuna/base/descriptor.hpp"
 #include "setsuna/engine/run.hpp"
 
 namespace setsuna {
 namespace {
 
+using Task = Request::Task;
+
 enum ExitStatus { success, failure, bad_usage };
 
 ExitStatus show(std::string_view text) {
-  return write_all(STDOUT_FILENO, text) == 0 ? success : failure;
+  write_standard_output(text);
+  return success;
+}
+
+/// `setsuna sql` or `setsuna status`, once or again and again.
+ExitStatus inspect(const Request& request) {
+  const bool on_terminal = isatty(STDOUT_FILENO) != 0;
+  const auto look = request.task == Task::sql ? query_result : status;
+  const OutputForm form = request.output.value_or(
+      on_terminal || request.task == Task::status ? OutputForm::table : OutputForm::json);
+  while (true) {
+    const std::string clear_screen = request.watch && on_terminal ? "\x1b[H\x1b[2J" : "";
+    try {
+      write_standard_output(clear_screen + look(request, form));
+    } catch (const LookFailure& error) {
+      write_standard_output(clear_screen);
+      report(error.what());
+      if (!request.watch) return failure;
+    }
+    if (!request.watch) return success;
+    std::this_thread::sleep_for(*request.watch);
+  }
 }
 
 /// Throws Error for what is refused before any input is read.
 ExitStatus perform(const std::vector<std::string_view>& arguments) {
   if (arguments.empty() && isatty(STDIN_FILENO) != 0) return show(short_help());
-  const Request request = parse_arguments(arguments);
-  if (request.task == Request::Task::help) return show(full_help());
-  if (request.task == Request::Task::version) return show("setsuna " SETSUNA_VERSION "\n");
+  Request request = parse_arguments(arguments);
+  if (request.task == Task::help) return show(full_help());
+  if (request.task == Task::version) return show("setsuna " SETSUNA_VERSION "\n");
+  if (request.task == Task::sql || request.task == Task::status) return inspect(request);
 
+  if (const char* token = std::getenv("SETSUNA_TOKEN");
+      token != nullptr && *token != '\0' && !request.input.token) {
+    request.input.token = token;
+  }
   Printer printer(request.debug, write_standard_output);
   Engine engine(request, printer);
-  if (request.task == Request::Task::explain) return show(engine.explain() + "\n");
+  if (request.task == Task::explain) return show(engine.explain() + "\n");
+  engine.join(wall_time());
   if (request.error_log) at_place("-errorlog", [&] { report_to_file(*request.error_log); });
   return run(request, engine) ? success : failure;
 }
@@ -34,7 +68,12 @@ ExitStatus perform(const std::vector<std::string_view>& arguments) {
 int main(int argc, char** argv) {
   try {
     setsuna::reserve_standard_descriptors();
+    // A write that cannot be done is to fail, not to kill.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
     return setsuna::perform({argv + 1, argv + argc});
+  } catch (const setsuna::OutputClosed&) {
+    return setsuna::success;
   } catch (const setsuna::Error& error) {
     setsuna::report(error.what());
     return setsuna::bad_usage;

@@ -17,25 +17,32 @@ using Task = Request::Task;
 
 constexpr int most_jobs = 1024;
 
+Text required(Text text) {
+  if (trim(text).empty()) throw Error("the value is empty");
+  return trim(text);
+}
+
 void set_stream(Request& request, Text name) {
-  const std::string lower = lower_ascii(name);
-  if (trim(name).empty()) throw Error("the name is empty");
+  const std::string lower = lower_ascii(required(name));
   if (lower.starts_with("sqlite_") || lower == "json_each" || lower == "json_tree") {
     throw Error("{} is a name that SQLite keeps for itself", name);
   }
   request.stream = name;
 }
 
-void set_window(Request& request, Text duration) {
-  request.window = parse_duration(duration);
-  if (request.window->count() == 0) throw Error("the window must be longer than 0");
+Duration parse_length(Text text) {
+  const Duration length = parse_duration(text);
+  if (length.count() == 0) throw Error("it must be longer than 0");
+  return length;
 }
+
+int parse_port(Text text) { return static_cast<int>(parse_integer(text, 0, UINT16_MAX)); }
 
 void set_separator(Request& request, Text separator) {
   if (separator.empty()) throw Error("the separator is empty");
   if (separator.find('\n') != Text::npos)
     throw Error("a line end cannot be the separator; see -dst 2");
-  request.input.separator = absl::StrReplaceAll(std::string(separator), {{"\\t", "\t"}});
+  request.input.records.separator = absl::StrReplaceAll(std::string(separator), {{"\\t", "\t"}});
 }
 
 template <Task task>
@@ -45,19 +52,39 @@ void choose(Request& request, Text wanted) {
 
 // clang-format off
 constexpr std::array record_options{
-    Flag{"-stream", "NAME", "Name of the table that holds the records (pipe)", set_stream},
-    Flag{"-atime", "DURATION", "How long records are kept (10m, or as far as queries look back)", set_window},
+    Flag{"-stream", "NAME", "Name of the table that holds the records (pipe, or server)", set_stream},
+    Flag{"-atime", "DURATION", "How long records are kept (10m, or as far as queries look back)",
+         [](Request& r, Text duration) { r.window = parse_length(duration); }},
     Flag{"-column", "\"A B C...\"", "Column names (COLUMN0, COLUMN1, ...); C... takes the rest of the line",
-         [](Request& r, Text names) { r.input.columns = parse_columns(names); }},
+         [](Request& r, Text names) { r.input.records.columns = parse_columns(names); }},
     Flag{"-sep", "TEXT", "Field separator, literal; \\t is a tab (spaces and tabs)", set_separator},
     Flag{"-sept", "1|2", "1 keeps empty fields; 2 takes a run of separators as one (2)",
-         [](Request& r, Text mode) { r.input.keep_empty_fields = parse_choice(mode, {"1", "2"}) == 0; }},
+         [](Request& r, Text mode) { r.input.records.keep_empty_fields = parse_choice(mode, {"1", "2"}) == 0; }},
     Flag{"-dst", "1|2", "A record ends at 1 a line end, 2 a pause of 100 ms (1)",
-         [](Request& r, Text mode) { r.input.by_pause = parse_choice(mode, {"1", "2"}) == 1; }},
+         [](Request& r, Text mode) { r.input.records.by_pause = parse_choice(mode, {"1", "2"}) == 1; }},
     Flag{"-offset", "N", "Skip the first N records",
-         [](Request& r, Text count) { r.input.offset = parse_integer(count, 0, INT64_MAX); }},
+         [](Request& r, Text count) { r.input.records.offset = parse_integer(count, 0, INT64_MAX); }},
     Flag{"-skiperror", "", "Skip a record with the wrong number of fields instead of stopping",
-         [](Request& r, Text on) { r.input.skip_bad_records = parse_switch(on); }},
+         [](Request& r, Text on) { r.input.records.skip_bad_records = parse_switch(on); }},
+};
+
+constexpr std::array server_options{
+    Flag{"-server", "", "Take records by MessagePack-RPC",
+         [](Request& r, Text on) { r.input.rpc = parse_switch(on); }},
+    Flag{"-bindaddr", "ADDRESS", "Its address (127.0.0.1)",
+         [](Request& r, Text host) { r.input.rpc_endpoint.host = required(host); }},
+    Flag{"-bindport", "N", "Its port; 0 for any free one (10028)",
+         [](Request& r, Text port) { r.input.rpc_endpoint.port = parse_port(port); }},
+    Flag{"-httpserver", "", "Take records by HTTP: queries, forms, JSON or MessagePack",
+         [](Request& r, Text on) { r.input.http = parse_switch(on); }},
+    Flag{"-httpbindaddr", "ADDRESS", "Its address (127.0.0.1)",
+         [](Request& r, Text host) { r.input.http_endpoint.host = required(host); }},
+    Flag{"-httpbindport", "N", "Its port; 0 for any free one (8080)",
+         [](Request& r, Text port) { r.input.http_endpoint.port = parse_port(port); }},
+    Flag{"-httpcontext", "PATH", "Take records only under this path",
+         [](Request& r, Text path) { r.input.http_context = join(split(path, "/"), "/"); }},
+    Flag{"--token", "SECRET", "Require this bearer token of HTTP requests (or set SETSUNA_TOKEN)",
+         [](Request& r, Text token) { r.input.token = required(token); }},
 };
 
 constexpr std::array condition_options{
@@ -72,8 +99,6 @@ constexpr std::array condition_options{
     Flag{"-easyquery", "CALL", "A ready-made query, such as \"avg_over(pipe, column4, 3)\"",
          [](Request& r, Text call) { r.condition.queries.push_back({Language::easy, std::string(call)}); },
          Flag::Use::repeatable},
-    Flag{"--query-timeout", "DURATION", "Deadline for one run of a query; 0 for none (10s)",
-         [](Request& r, Text duration) { r.query_timeout = parse_duration(duration); }},
 };
 
 constexpr std::array action_options{
@@ -95,6 +120,24 @@ constexpr std::array other_options{
          [](Request& r, Text mode) { r.debug = static_cast<Debug>(parse_choice(mode, {"off", "on", "only"})); }},
     Flag{"-errorlog", "FILE", "Append errors to this file instead of stderr",
          [](Request& r, Text path) { r.error_log = path; }},
+    Flag{"--standalone", "", "Share nothing with other processes",
+         [](Request& r, Text on) { r.standalone = parse_switch(on); }},
+};
+
+constexpr std::array look_options{
+    Flag{"--output", "table|json|csv", "Form of the result (a table; for sql into a pipe, JSON lines)",
+         [](Request& r, Text form) { r.output = static_cast<OutputForm>(parse_choice(form, {"table", "json", "csv"})); }},
+    Flag{"--watch", "DURATION", "Ask again this often",
+         [](Request& r, Text duration) { r.watch = parse_length(duration); }},
+};
+
+constexpr std::array common_options{
+    Flag{"-masterport", "N", "With -dbport, the name of the shared database (10027)",
+         [](Request& r, Text port) { r.database.master_port = parse_port(port); }},
+    Flag{"-dbport", "N", "The other half of that name (9092)",
+         [](Request& r, Text port) { r.database.db_port = parse_port(port); }},
+    Flag{"--query-timeout", "DURATION", "Deadline for one run of a query; 0 for none (10s)",
+         [](Request& r, Text duration) { r.query_timeout = parse_duration(duration); }},
     Flag{"-help", "", "Print this help", choose<Task::help>},
     Flag{"--version", "", "Print the version", choose<Task::version>},
 };
@@ -102,9 +145,12 @@ constexpr std::array other_options{
 
 constexpr std::array groups{
     OptionGroup{"Records", record_options},
+    OptionGroup{"Servers (instead of standard input)", server_options},
     OptionGroup{"Conditions (each may be repeated; all must hold)", condition_options},
     OptionGroup{"Actions (with none, a match is printed as JSON)", action_options},
-    OptionGroup{"Other", other_options}};
+    OptionGroup{"Other", other_options},
+    OptionGroup{"For setsuna sql and setsuna status", look_options, false, true},
+    OptionGroup{"For all", common_options, true, true}};
 
 }  // namespace
 

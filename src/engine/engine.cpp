@@ -1,85 +1,132 @@
 #include "setsuna/engine/engine.hpp"
 
+#include <unistd.h>
+
 #include "setsuna/base/duration.hpp"
 #include "setsuna/base/text.hpp"
+#include "setsuna/record/json.hpp"
 
 namespace setsuna {
 namespace {
 
-constexpr Duration usual_window = std::chrono::minutes(10);
-
-/// Rules are checked as they are made, so their stream has to be in place before.
-sql::Database& with_stream(sql::Database& database, Window& window, const Columns& columns) {
-  window.add_columns(columns);
-  database.attach(window);
-  return database;
+std::string describe(const Condition& condition) {
+  std::vector<std::string> parts = condition.triggers;
+  for (const Condition::Query& query : condition.queries)
+    parts.push_back(join(split(query.text, " \t\n"), " "));
+  return setsuna::join(parts, "; ");
 }
 
 }  // namespace
 
 Engine::Engine(const Pipeline& pipeline, Printer& printer)
-    : printer_(printer),
-      window_(pipeline.stream, pipeline.window.value_or(usual_window)),
-      database_(pipeline.query_timeout),
-      rule_(pipeline.condition, window_,
-            with_stream(database_, window_, pipeline.input.columns.names), printer) {
-  for (auto& action : make_actions(pipeline.actions, {window_, database_, printer}))
+    : pipeline_(pipeline),
+      printer_(printer),
+      streams_(pipeline),
+      database_(pipeline.query_timeout, streams_.own(),
+                [this](std::string_view name) { return streams_.open(name); }),
+      rule_(pipeline.condition, streams_.own(), database_, printer, counters().rule),
+      knows_columns_(!streams_.own().columns().empty()) {
+  for (auto& action :
+       make_actions(pipeline.actions, {streams_.own(), database_, printer, counters().actions})) {
     rule_.add_action(std::move(action));
-  fit_window(pipeline.window);
-  prepare();
+  }
+  fit_windows();
 }
 
-void Engine::fit_window(std::optional<Duration> chosen) {
+void Engine::fit_windows() {
+  Window& own = streams_.own();
   for (const auto& query : database_.queries()) {
-    const auto [least, most] = query->look_back();
-    if (!chosen) window_.set_length(std::max(window_.length(), most));
-    if (least <= window_.length()) continue;
-    throw Error(
-        "{0}: it looks back {1}, but -atime keeps only {2}\n  use -atime {1}, or leave -atime out",
-        query->spec().origin, format_duration(least), format_duration(window_.length()));
+    for (const auto& [stream, look_back] : query->reads()) {
+      streams_.need(*stream, look_back.least);
+      if (stream != &own) continue;
+      if (!pipeline_.window) own.set_length(std::max(own.length(), look_back.most));
+      if (look_back.least <= own.length()) continue;
+      throw Error(
+          "{0}: it looks back {1}, but -atime keeps only {2}\n  use -atime {1}, or leave -atime "
+          "out",
+          query->spec().origin, format_duration(look_back.least), format_duration(own.length()));
+    }
   }
 }
 
-void Engine::prepare() {
-  if (window_.columns().size() == prepared_columns_) return;
-  rule_.prepare();
-  database_.prepare();
-  prepared_columns_ = window_.columns().size();
+void Engine::join(Instant now) {
+  streams_.join(now);
+  prepare();
 }
 
-void Engine::accept(Batch batch) {
-  window_.append(batch);
+void Engine::start(Instant now, std::string input) {
+  streams_.publish({.pid = getpid(),
+                    .started = now,
+                    .input = std::move(input),
+                    .rule = describe(pipeline_.condition)});
+}
+
+void Engine::prepare() {
+  while (knows_columns_ && streams_.version() != prepared_version_) {
+    try {
+      rule_.prepare();
+      database_.prepare();
+      prepared_version_ = streams_.version();
+    } catch (const UnknownColumn& unknown) {
+      // Another process, or a later JSON record, may yet bring it.
+      const bool own_are_fixed =
+          !pipeline_.input.http || !pipeline_.input.records.columns.names.empty();
+      if (unknown.stream == &streams_.own() && own_are_fixed) throw;
+      report(fmt::format("{}\n  it counts as NULL until a record brings it", unknown.what()));
+      streams_.window_of(*unknown.stream).await_column(unknown.name);
+    }
+  }
+}
+
+bool Engine::accept(Batch batch) {
+  Window& window = streams_.own();
+  streams_.append(batch);
+  const bool first = !std::exchange(knows_columns_, true);
   try {
     prepare();
   } catch (const Error& error) {
+    if (!first || pipeline_.input.serves()) throw;
     throw Error(
         "{}\n  The first record has {}, starting with \"{}\".\n  -sep sets the separator, and "
         "-offset N skips a title",
         error.what(), count_of(std::ssize(*batch.columns), "field"),
-        excerpt(batch.view().text(0, 0)));
+        excerpt(batch.view().field(0, 0).text));
   }
+
   std::optional<Row> last;
-  auto original = batch.originals.begin();
-  while (const std::optional<Row> record = window_.reveal()) {
-    if (original != batch.originals.end())
-      printer_.debug(record->time(), "Pipe Input", *original++);
+  for (size_t index = 0; const std::optional<Row> record = window.reveal(); ++index) {
+    if (printer_.debugging())
+      debug_input(*record, index < batch.originals.size() ? &batch.originals[index] : nullptr);
     rule_.test(*record);
     last = record;
   }
   printer_.flush();
-  database_.catch_up({window_.now(), last});
-  window_.release();
+  database_.catch_up({window.now(), last});
+  streams_.release(window.now());
+  return true;
+}
+
+void Engine::debug_input(Row record, const std::string* line) {
+  if (line != nullptr) return printer_.debug(record.time(), "Pipe Input", *line);
+  std::string json;
+  JsonRecordWriter().append(json, record.record());
+  printer_.debug(record.time(), "Server Input", json);
 }
 
 void Engine::idle(Instant now) {
-  window_.advance(now);
+  streams_.advance(now);
   database_.expire();
-  window_.release();
+  streams_.release(now);
+}
+
+bool Engine::finish(Instant now) {
+  const bool found_all = streams_.finish(now);
+  return rule_.finish() && found_all;
 }
 
 std::string Engine::explain() const {
-  std::string text =
-      fmt::format("stream {} keeps {}", window_.name(), format_duration(window_.length()));
+  const Window& own = streams_.own();
+  std::string text = fmt::format("stream {} keeps {}", own.name(), format_duration(own.length()));
   for (const auto& query : database_.queries()) {
     text +=
         fmt::format("\n\n{}: {}\n{}", query->spec().origin, query->spec().text, query->explain());

@@ -11,7 +11,6 @@ namespace setsuna {
 namespace {
 
 Descriptor take_over_signals() {
-  std::signal(SIGPIPE, SIG_IGN);
   // If our parent ignored it, scripts would be reaped before we could learn how they ended.
   std::signal(SIGCHLD, SIG_DFL);
   sigset_t signals;
@@ -24,34 +23,34 @@ Descriptor take_over_signals() {
 
 }  // namespace
 
-StopWatcher::StopWatcher(const StopFlag& stop, bool watch_output, std::function<void()> before_exit)
+StopWatcher::StopWatcher(const StopFlag& stop, std::function<void(EventSink::Haste)> abandon)
     : stop_(stop),
-      before_exit_(std::move(before_exit)),
+      abandon_(std::move(abandon)),
       signals_(take_over_signals()),
-      thread_(&StopWatcher::watch, this, watch_output) {}
+      thread_(&StopWatcher::watch, this) {}
 
 StopWatcher::~StopWatcher() {
   done_.raise();
   thread_.join();
 }
 
-void StopWatcher::watch(bool watch_output) const {
+void StopWatcher::watch() const {
   constexpr int shell_signal_status = 128;
   // Asked for no event, the output still tells of an error or a hang-up.
-  std::array<pollfd, 3> watched{{{done_.descriptor(), POLLIN},
-                                 {signals_.number(), POLLIN},
-                                 {watch_output ? STDOUT_FILENO : -1, 0}}};
+  std::array<pollfd, 3> watched{
+      {{done_.descriptor(), POLLIN}, {signals_.number(), POLLIN}, {STDOUT_FILENO, 0}}};
   auto& [done, signal, output] = watched;
   for (bool signalled = false; done.revents == 0;) {
     if (poll(watched.data(), watched.size(), -1) <= 0) continue;
     if (output.revents != 0) {
       output.fd = -1;
+      abandon_(EventSink::Haste::start_no_more);
       stop_.raise();
     }
     signalfd_siginfo received{};
     if (signal.revents == 0 || read(signal.fd, &received, sizeof received) <= 0) continue;
     if (std::exchange(signalled, true)) {
-      before_exit_();
+      abandon_(EventSink::Haste::end_now);
       _exit(shell_signal_status + static_cast<int>(received.ssi_signo));
     }
     stop_.raise();

@@ -14,8 +14,8 @@ constexpr Duration record_pause{100};
 
 class SplitFormat final : public Format {
  public:
-  explicit SplitFormat(const SplitSettings& settings)
-      : settings_(settings), splitter_(settings), to_skip_(settings.offset) {
+  SplitFormat(const SplitSettings& settings, InputCounters& counters)
+      : settings_(settings), counters_(counters), splitter_(settings), to_skip_(settings.offset) {
     if (!settings.columns.names.empty()) {
       columns_ = std::make_shared<Columns>(settings.columns.names);
     }
@@ -55,9 +55,9 @@ class SplitFormat final : public Format {
       take_line(line, now, sink);
     });
     pause(now, sink);
-    if (skipped_ > 0) {
-      report(fmt::format("skipped {}; the first was {}", count_of(skipped_, "bad record"),
-                         first_skipped_));
+    if (!first_skipped_.empty()) {
+      report(fmt::format("skipped {}; the first was {}",
+                         count_of(counters_.rejected.get(), "bad record"), first_skipped_));
     }
   }
 
@@ -78,7 +78,7 @@ class SplitFormat final : public Format {
   void take_record(const Line& record, Instant now, BatchSink& sink) {
     if (to_skip_ > 0) {
       --to_skip_;
-      return;
+      return counters_.skipped.add();
     }
     if (record.too_long) return reject(record, "is longer than the limit of 16 MiB", "", sink);
     if (builder_.text_size() + record.text.size() > BatchBuilder::narrow_text) hand_over(sink);
@@ -86,24 +86,16 @@ class SplitFormat final : public Format {
     splitter_.split(record, builder_);
     const size_t fields = builder_.open_fields();
     if (fields == 0) return;
-    if (!columns_ && fields <= max_columns) name_columns(fields);
+    if (!columns_ && fields <= max_columns) columns_ = numbered_columns(fields);
     if (!columns_ || fields != columns_->size()) return reject_field_count(record, fields, sink);
     builder_.end_record(now);
     if (settings_.keep_originals) originals_.emplace_back(record.text);
   }
 
-  void name_columns(size_t count) {
-    Columns names;
-    for (size_t i = 0; i < count; ++i) names.push_back(fmt::format("COLUMN{}", i));
-    columns_ = std::make_shared<Columns>(std::move(names));
-  }
-
   void reject_field_count(const Line& record, size_t fields, BatchSink& sink) {
     builder_.drop_record();
-    if (skipped_ > 0) {
-      ++skipped_;
-      return;
-    }
+    // Only the first is described.
+    if (!first_skipped_.empty()) return counters_.rejected.add();
     const size_t wanted = columns_ ? columns_->size() : max_columns;
     const char* decider =
         settings_.columns.names.empty() ? "the first record has" : "-column names";
@@ -125,7 +117,8 @@ class SplitFormat final : public Format {
       hand_over(sink);
       throw Error("{}\n  -skiperror skips such records{}", fault, remedies);
     }
-    if (skipped_++ == 0) first_skipped_ = std::move(fault);
+    if (first_skipped_.empty()) first_skipped_ = std::move(fault);
+    counters_.rejected.add();
   }
 
   void hand_over(BatchSink& sink) {
@@ -136,13 +129,13 @@ class SplitFormat final : public Format {
   }
 
   SplitSettings settings_;
+  InputCounters& counters_;
   LineCutter lines_;
   FieldSplitter splitter_;
   BatchBuilder builder_;
   std::shared_ptr<const Columns> columns_;
   std::vector<std::string> originals_;
   int64_t to_skip_;
-  int64_t skipped_ = 0;
   std::string first_skipped_;
 
   // The lines since the last pause, when a pause ends a record, and the number of their first.
@@ -153,8 +146,8 @@ class SplitFormat final : public Format {
 
 }  // namespace
 
-std::unique_ptr<Format> make_split_format(const SplitSettings& settings) {
-  return std::make_unique<SplitFormat>(settings);
+std::unique_ptr<Format> make_split_format(const SplitSettings& settings, InputCounters& counters) {
+  return std::make_unique<SplitFormat>(settings, counters);
 }
 
 }  // namespace setsuna

@@ -1,5 +1,3 @@
-#include "setsuna/inputs/pipe.hpp"
-
 #include <poll.h>
 #include <unistd.h>
 
@@ -7,7 +5,7 @@
 #include <cerrno>
 #include <vector>
 
-#include "setsuna/base/error.hpp"
+#include "kinds.hpp"
 
 namespace setsuna {
 namespace {
@@ -15,27 +13,48 @@ namespace {
 /// What a pipe holds, and about the most text that a batch with narrow offsets takes.
 constexpr size_t read_size = 64 * 1024UL;
 
-}  // namespace
+/// Reads standard input, and hands over the records of each read at once.
+class PipeInput final : public Input {
+ public:
+  PipeInput(std::unique_ptr<Format> format, BatchSink& sink)
+      : format_(std::move(format)), sink_(sink) {}
 
-void read_pipe(int descriptor, Format& format, BatchSink& sink, const StopFlag& stop) {
-  std::vector<char> buffer(read_size);
-  while (true) {
-    std::array<pollfd, 2> watched{{{descriptor, POLLIN}, {stop.descriptor(), POLLIN}}};
-    const auto pause = format.awaited_pause();
-    const int ready =
-        poll(watched.data(), watched.size(), pause ? static_cast<int>(pause->count()) : -1);
-    if (ready == 0) format.pause(wall_time(), sink);
-    if (watched[1].revents != 0) return format.end(Format::Ending::interrupted, wall_time(), sink);
-    if (watched[0].revents == 0) continue;
+  [[nodiscard]] std::string name() const override { return "stdin"; }
 
-    const ssize_t size = read(descriptor, buffer.data(), buffer.size());
-    if (size == 0) return format.end(Format::Ending::complete, wall_time(), sink);
-    if (size > 0) {
-      format.read({buffer.data(), static_cast<size_t>(size)}, wall_time(), sink);
-    } else if (errno != EINTR && errno != EAGAIN) {
-      throw system_failure("cannot read the input", errno);
+  void run(const StopFlag& stop) override {
+    std::vector<char> buffer(read_size);
+    while (true) {
+      std::array<pollfd, 2> watched{{{STDIN_FILENO, POLLIN}, {stop.descriptor(), POLLIN}}};
+      const auto pause = format_->awaited_pause();
+      const int ready =
+          poll(watched.data(), watched.size(), pause ? static_cast<int>(pause->count()) : -1);
+      if (ready == 0) format_->pause(wall_time(), sink_);
+      if (watched[1].revents != 0)
+        return format_->end(Format::Ending::interrupted, wall_time(), sink_);
+      if (watched[0].revents == 0) continue;
+
+      const ssize_t size = read(STDIN_FILENO, buffer.data(), buffer.size());
+      if (size == 0) return format_->end(Format::Ending::complete, wall_time(), sink_);
+      if (size > 0) {
+        format_->read({buffer.data(), static_cast<size_t>(size)}, wall_time(), sink_);
+      } else if (errno != EINTR && errno != EAGAIN) {
+        throw system_failure("cannot read the input", errno);
+      }
     }
   }
+
+ private:
+  std::unique_ptr<Format> format_;
+  BatchSink& sink_;
+};
+
+}  // namespace
+
+std::unique_ptr<Input> make_pipe_input(const InputSettings& settings,
+                                       const std::shared_ptr<Intake>& intake) {
+  if (settings.serves()) return nullptr;
+  return std::make_unique<PipeInput>(make_split_format(settings.records, intake->counters()),
+                                     intake->sink());
 }
 
 }  // namespace setsuna

@@ -18,17 +18,19 @@ Batch BatchBuilder::finish(std::shared_ptr<const Columns> columns) {
   assert(!empty() && fields_ == times_.size() * columns->size());
   const bool wide = text_size() > narrow_text;
   const bool one_time = std::ranges::count(times_, times_.front()) == std::ssize(times_);
+  if (!types_.empty()) types_.resize(fields_, FieldType::text);
   const size_t offsets = fields_ + 1;
   const size_t times = one_time ? 1 : times_.size();
   const size_t text_start = sizeof(BatchView::Header) +
-                            offsets * (wide ? sizeof(uint32_t) : sizeof(uint16_t)) +
+                            offsets * (wide ? sizeof(uint32_t) : sizeof(uint16_t)) + types_.size() +
                             times * sizeof(Instant);
   const BatchView::Header header{.size = static_cast<uint32_t>(text_start + text_size()),
                                  .records = static_cast<uint32_t>(times_.size()),
                                  .text_start = static_cast<uint32_t>(text_start),
                                  .columns = static_cast<uint16_t>(columns->size()),
                                  .wide = wide,
-                                 .one_time = one_time};
+                                 .one_time = one_time,
+                                 .typed = !types_.empty()};
 
   Batch batch{.columns = std::move(columns)};
   batch.bytes.reserve(header.size);
@@ -39,12 +41,38 @@ Batch BatchBuilder::finish(std::shared_ptr<const Columns> columns) {
     const std::vector<uint16_t> narrow(offsets_.data(), offsets_.data() + offsets);
     append(batch.bytes, narrow.data(), offsets);
   }
+  append(batch.bytes, types_.data(), types_.size());
   append(batch.bytes, times_.data(), times);
   append(batch.bytes, text_.data(), text_size());
 
+  types_.clear();
   times_.clear();
   fields_ = closed_fields_ = 0;
   return batch;
+}
+
+std::shared_ptr<const Columns> numbered_columns(size_t count) {
+  auto names = std::make_shared<Columns>();
+  for (size_t i = 0; i < count; ++i) names->push_back("COLUMN" + std::to_string(i));
+  return names;
+}
+
+std::string pack_names(const Columns& names) {
+  BatchBuilder builder;
+  for (const std::string& name : names) builder.add(name);
+  builder.end_record({});
+  std::string bytes = builder.finish(std::make_shared<Columns>(names.size())).bytes;
+  BatchView::Header header{};
+  std::memcpy(&header, bytes.data(), sizeof header);
+  header.names = true;
+  std::memcpy(bytes.data(), &header, sizeof header);
+  return bytes;
+}
+
+Columns unpack_names(BatchView packed) {
+  Columns names;
+  for (size_t i = 0; i < packed.columns(); ++i) names.emplace_back(packed.field(0, i).text);
+  return names;
 }
 
 }  // namespace setsuna

@@ -9,6 +9,13 @@
 namespace setsuna {
 namespace {
 
+/// U+0080 to U+009F, which JSON allows as they are, but a terminal may obey.
+bool has_high_control(std::string_view text) {
+  return std::ranges::adjacent_find(text, [](unsigned char a, unsigned char b) {
+           return a == 0xC2 && b >= 0x80 && b <= 0x9F;
+         }) != text.end();
+}
+
 /// Appends what stands between the quotes of a JSON string.
 void append_escaped(std::string& out, std::string_view text) {
   bool control = false;
@@ -19,9 +26,11 @@ void append_escaped(std::string& out, std::string_view text) {
     marks |= c == '"' || c == '\\';
     wide |= c > '~';
   }
-  if (control || (wide && !simdjson::validate_utf8(text))) {
+  // Escaping all that is not ASCII is the library's only way to escape these.
+  const bool obeyed = wide && has_high_control(text);
+  if (control || obeyed || (wide && !simdjson::validate_utf8(text))) {
     const std::string json =
-        nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+        nlohmann::json(text).dump(-1, ' ', obeyed, nlohmann::json::error_handler_t::replace);
     out.append(json, 1, json.size() - 2);
     return;
   }
@@ -50,6 +59,11 @@ void append_json(std::string& out, Value value) {
   }
 }
 
+void append_json(std::string& out, Field field) {
+  if (field.type == FieldType::text) return append_json(out, field.text);
+  out += field.text;
+}
+
 void append_json_key(std::string& out, std::string_view name) {
   if (!out.ends_with('{')) out += ',';
   append_json(out, name);
@@ -65,7 +79,7 @@ void JsonRecordWriter::append(std::string& out, const Record& record) {
   }
   for (size_t column = 0; column < keys_.size(); ++column) {
     out += keys_[column];
-    append_json(out, record.text(column));
+    append_json(out, record.field(column));
   }
   out += '}';
 }

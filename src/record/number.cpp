@@ -78,7 +78,8 @@ class Spelling {
   [[nodiscard]] bool found() const { return begin_ < text_.size(); }
 
   [[nodiscard]] bool is_quantity() const {
-    return found() && trim(text_.substr(0, begin_)).empty() &&
+    const std::string_view before = trim(text_.substr(0, begin_));
+    return found() && (before.ends_with('=') || std::ranges::all_of(before, absl::ascii_ispunct)) &&
            std::ranges::none_of(text_.substr(end_), is_digit);
   }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "setsuna/record/timestamp.hpp"
+
 namespace setsuna {
 namespace {
 
@@ -24,16 +26,22 @@ std::weak_ordering compare_texts(std::string_view a, std::string_view b, Words w
   return a <=> b;
 }
 
+std::weak_ordering compare_texts_or_times(std::string_view a, std::string_view b) {
+  const auto first = parse_timestamp(a);
+  const auto second = first ? parse_timestamp(b) : std::nullopt;
+  return second ? *first <=> *second : compare_texts(a, b);
+}
+
 SortKey::SortKey(Value value, Words words)
-    : number_(value), rank_(value.is_null() ? Rank::null : Rank::number) {
+    : number_(value), rank_(value.is_null() ? Rank::null : Rank::sized), is_text_(value.is_text()) {
   if (!value.is_text()) return;
   text_ = value.text();
   number_ = quantity(text_);
   const Rank word = words == Words::last ? Rank::late_word : Rank::early_word;
-  rank_ = number_.is_null() ? word : Rank::quantity;
+  rank_ = number_.is_null() ? word : Rank::sized;
 }
 
-Value SortKey::value() const { return rank_ <= Rank::number ? number_ : Value(text_); }
+Value SortKey::value() const { return is_text_ ? Value(text_) : number_; }
 
 std::optional<Relation> parse_relation(std::string_view symbol) {
   if (symbol == "==") return Relation::equal;

@@ -12,9 +12,10 @@ constexpr int most_event_rows = 100;
 }  // namespace
 
 Rule::Rule(const Condition& condition, const Window& stream, sql::Database& database,
-           Printer& printer)
+           Printer& printer, RuleCounters& counters)
     : stream_(stream),
       printer_(printer),
+      counters_(counters),
       triggers_(condition.triggers.begin(), condition.triggers.end()) {
   for (const auto& [language, text] : condition.queries) {
     const bool easy = language == Condition::Query::Language::easy;
@@ -45,11 +46,13 @@ void Rule::prepare() {
 
 void Rule::ask(Row record) {
   const sql::Moment moment{stream_.now(), record};
+  counters_.passed_triggers.bump();
   rows_.clear();
   rows_kept_ = 0;
   for (const Question& question : questions_) {
     if (!holds(question, moment)) return;
   }
+  counters_.passed_queries.bump();
   for (const auto& action : actions_) action->deliver({stream_.name(), moment.now, record, rows_});
 }
 
@@ -68,6 +71,7 @@ bool Rule::holds(const Question& question, const sql::Moment& moment) {
       return held && rows_kept_ < rows_wanted_;
     });
   } catch (const Error& error) {
+    counters_.failed_queries.bump();
     failures_.add(query.failure_message(*moment.record, error));
     return false;
   }
@@ -90,8 +94,8 @@ bool Rule::finish() {
   return complete;
 }
 
-void Rule::abandon() {
-  for (const auto& action : actions_) action->abandon();
+void Rule::abandon(EventSink::Haste haste) {
+  for (const auto& action : actions_) action->abandon(haste);
 }
 
 }  // namespace setsuna

@@ -1,5 +1,6 @@
 #include "setsuna/rules/trigger.hpp"
 
+#include <absl/strings/numbers.h>
 #include <re2/re2.h>
 
 #include "setsuna/base/text.hpp"
@@ -35,7 +36,9 @@ void Trigger::parse() {
   column_name_ = unquote(name);
   sign_ = join(split(lower_ascii(sign), " \t\n"), " ");
   value_ = unquote(trim(written));
-  negated_ = sign_ == "not like" || sign_ == "!~";
+  contains_ = sign_.ends_with("like");
+  negated_ = sign_ == "not like" || sign_ == "!~" || parse_relation(sign_) == Relation::unequal;
+  if (double ignored = 0; absl::SimpleAtod(value_, &ignored)) number_ = first_number(value_);
 
   if (trim(written).empty()) throw Error("the value is missing\n  write '' for an empty one");
   if (sign_ == "=" && std::string_view("<>~").find(written[0]) != std::string_view::npos) {
@@ -55,23 +58,22 @@ void Trigger::parse() {
 
 void Trigger::prepare(const Window& stream) {
   column_ = at_place(place(), [&] { return stream.column(column_name_); });
-  if (const auto relation = parse_relation(sign_)) {
-    comparison_.emplace(column_, *relation,
-                        compares_numbers(relation) ? first_number(value_) : Value(value_));
-  }
+  const auto relation = parse_relation(sign_);
+  if (compares_numbers(relation)) comparison_.emplace(column_, *relation, first_number(value_));
 }
 
-bool Trigger::search(Row record) {
-  const Value field = reader_.read(record, column_);
-  if (field.is_null()) return false;
-  const auto found_in = [&](std::string_view text) {
-    return regex_ ? regex_->found_in(text) : text.find(value_) != std::string_view::npos;
-  };
-  return (field.is_text() ? found_in(field.text()) : found_in(to_text(field))) != negated_;
+bool Trigger::test_text(Row record) {
+  const Field field = reader_.read_field(record, column_);
+  if (field.type == FieldType::null) return false;
+  if (regex_) return regex_->found_in(field.text) != negated_;
+  if (contains_) return (field.text.find(value_) != std::string_view::npos) != negated_;
+  const bool as_numbers = field.type == FieldType::number && !number_.is_null();
+  return (as_numbers ? compare_numbers(field.value(), number_) == 0 : field.text == value_) !=
+         negated_;
 }
 
 std::string Trigger::describe(Row record) {
-  return fmt::format("{} {} {}", to_text(reader_.read(record, column_)), sign_, value_);
+  return fmt::format("{} {} {}", reader_.read_field(record, column_).text, sign_, value_);
 }
 
 }  // namespace setsuna

@@ -4,11 +4,12 @@
 
 namespace setsuna::sql {
 
-Database::Database(Duration timeout) : connection_(std::make_unique<Connection>(timeout)) {}
+Database::Database(Duration timeout, const Window& own, StreamSource other_streams)
+    : connection_(std::make_unique<Connection>(timeout, std::move(other_streams))) {
+  connection_->attach(own);
+}
 
 Database::~Database() = default;
-
-void Database::attach(const Window& window) { connection_->attach(window); }
 
 Query& Database::add(QuerySpec spec) {
   return *queries_.emplace_back(std::make_unique<Query>(*connection_, std::move(spec)));

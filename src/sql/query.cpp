@@ -32,7 +32,8 @@ class Rehearsal {
   /// Throws Error only for what no choice of columns would mend.
   std::string explain() {
     try {
-      return Plan(connection_, spec_, query_, newest_).explain();
+      NewestValues newest = watch_newest(query_, connection_);
+      return Plan(connection_, spec_, query_, newest).explain();
     } catch (const Error& error) {
       const std::string_view message = error.what();
       const std::string_view cause = message.substr(0, message.find('\n'));
@@ -48,13 +49,13 @@ class Rehearsal {
   const Node& query_;
   std::deque<Window> windows_;
   Connection connection_{Duration{}};
-  NewestValues newest_;
 };
 
 }  // namespace
 
 struct Query::Parts {
-  Parts(Connection& shared, Node query) : connection(shared), tree(std::move(query)) {}
+  Parts(Connection& shared, Node query)
+      : connection(shared), tree(std::move(query)), newest(watch_newest(tree, shared)) {}
 
   Connection& connection;
   Node tree;
@@ -66,15 +67,24 @@ Query::Query(Connection& connection, QuerySpec spec) : spec_(std::move(spec)) {
   at_place(spec_.origin, [&] {
     parts_ = std::make_unique<Parts>(connection, read_query(spec_.text, connection));
     Rehearsal(connection, spec_, parts_->tree).explain();
-    look_back_ = find_look_back(parts_->tree, connection, *spec_.stream);
+    for (const auto& [name, look_back] : find_look_backs(parts_->tree, connection, *spec_.stream)) {
+      reads_.emplace_back(connection.find_stream(name), look_back);
+    }
   });
 }
 
 Query::~Query() = default;
 
 void Query::run(const Moment& moment, absl::FunctionRef<bool(const ResultRow&)> read) {
-  parts_->plan->run(moment, read);
+  for (const auto& [stream, look_back] : reads_) {
+    if (stream->gap()) throw Error("{}", *stream->gap());
+  }
+  if (is_ready()) parts_->plan->run(moment, read);
 }
+
+bool Query::is_ready() const { return parts_->plan.has_value(); }
+
+std::vector<std::string> Query::result_names() const { return parts_->plan->result_names(); }
 
 std::string Query::failure_message(Row record, const Error& error) const {
   return fmt::format("{} failed at record {}: {}\n  {}", spec_.origin, record.id() + 1,
@@ -91,15 +101,21 @@ std::string Query::explain() const {
 void Query::unprepare() { parts_->plan.reset(); }
 
 void Query::prepare() {
+  if (std::ranges::any_of(reads_, [](const auto& read) { return read.first->version() == 0; }))
+    return;
   at_place(spec_.origin,
            [&] { parts_->plan.emplace(parts_->connection, spec_, parts_->tree, parts_->newest); });
   cost_ = parts_->plan->cost();
 }
 
-void Query::catch_up(const Moment& moment) { parts_->plan->catch_up(moment); }
+void Query::catch_up(const Moment& moment) {
+  for (auto& [name, newest] : parts_->newest) newest.update();
+  if (is_ready()) parts_->plan->catch_up(moment);
+}
 
 void Query::expire() {
-  if (parts_->plan) parts_->plan->expire();
+  for (auto& [name, newest] : parts_->newest) newest.update();
+  if (is_ready()) parts_->plan->expire();
 }
 
 }  // namespace setsuna::sql

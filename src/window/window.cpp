@@ -3,27 +3,45 @@
 #include <algorithm>
 #include <cassert>
 
-#include "setsuna/base/error.hpp"
 #include "setsuna/base/names.hpp"
+#include "setsuna/base/report.hpp"
 #include "setsuna/base/text.hpp"
 
 namespace setsuna {
 namespace {
 
-// A segment is about as large as those that are wholly in the window together: a quiet stream holds
-// little that has expired, and a busy one needs few mappings.
-constexpr size_t smallest_segment = 256UL << 10;
-constexpr size_t largest_segment = 8UL << 20;
-
 constexpr size_t most_names_listed = 40;
+/// How far back to look for a batch whose layout serves again, as when writers take turns.
+constexpr size_t recent_batches = 16;
 
 }  // namespace
 
 void Window::add_columns(const Columns& names) {
+  if (version_ == 0 && !names.empty()) version_ = 1;
   for (const std::string& name : names) {
-    const auto id = static_cast<ColumnId>(columns_.size());
-    if (column_ids_.try_emplace(upper_case(name), id).second) columns_.push_back(name);
+    std::erase_if(awaited_, [&](const std::string& awaited) { return same_name(awaited, name); });
+    // SQL has no way to name a column with a zero byte.
+    if (find_column(name) || name.find('\0') != std::string::npos) continue;
+    if (columns_.size() < max_columns) {
+      add_column(name);
+    } else if (!std::exchange(told_of_limit_, true)) {
+      report(
+          fmt::format("stream {} has {} columns, the limit; {} and later new keys stay in their "
+                      "records, but cannot be queried",
+                      name_, max_columns, excerpt(name)));
+    }
   }
+}
+
+void Window::await_column(const std::string& name) {
+  add_column(name);
+  awaited_.push_back(name);
+}
+
+void Window::add_column(const std::string& name) {
+  column_ids_.emplace(upper_case(name), static_cast<ColumnId>(columns_.size()));
+  columns_.push_back(name);
+  ++version_;
 }
 
 std::optional<ColumnId> Window::find_column(std::string_view name) const {
@@ -36,7 +54,7 @@ ColumnId Window::column(std::string_view name) const {
   throw no_column(name);
 }
 
-Error Window::no_column(std::string_view name, Columns other_names) const {
+UnknownColumn Window::no_column(std::string_view name, Columns other_names) const {
   Columns known{std::string(row_id_name), std::string(time_name)};
   known.insert(known.begin() + 1, columns_.begin(), columns_.end());
   other_names.insert(other_names.end(), known.begin(), known.end());
@@ -44,42 +62,42 @@ Error Window::no_column(std::string_view name, Columns other_names) const {
     known.erase(known.begin() + most_names_listed - 2, known.end() - 2);
     known.insert(known.end() - 2, "...");
   }
-  return Error("stream {} has no column {}\n  {}Its columns are: {}", name_, name,
-               did_you_mean(name, other_names), join(known, " "));
+  const std::string advice =
+      did_you_mean(name, other_names) + "Its columns are: " + join(known, " ");
+  return {Error("stream {} has no column {}\n  {}", name_, name, printable(advice)), *this, name};
 }
 
-void Window::append(const Batch& batch) {
-  const Instant floor = parts_.empty() ? now_ : std::max(now_, parts_.back().last_time);
-  Part& part = part_for(batch.view());
-  const Layout& layout = layout_for(batch.columns, part);
-  const BatchView view = part.segment.append(batch.view());
-  batches_.push_back({view, &layout, stored_end_, floor});
-  stored_end_ += view.size();
-  ++part.batches;
-  part.end = stored_end_;
-  part.last_time = Row(batches_.back(), view.size() - 1).time();
+void Window::append(const PlacedBatch& batch, Instant earliest) {
+  batches_.push_back({batch.view, layout_for(batch), stored_end_, std::max(earliest, last_time_)});
+  stored_end_ += batch.view.size();
+  last_time_ = Row(batches_.back(), batch.view.size() - 1).time();
 }
 
-Window::Part& Window::part_for(BatchView batch) {
-  if (!parts_.empty() && parts_.back().segment.has_room(batch)) return parts_.back();
-  size_t capacity = smallest_segment;
-  for (size_t i = 1; i < parts_.size() && capacity < largest_segment; ++i)
-    capacity += parts_[i].segment.size();
-  return parts_.emplace_back(std::max(std::min(capacity, largest_segment), batch.bytes().size()));
-}
-
-const Layout& Window::layout_for(const std::shared_ptr<const Columns>& names, Part& part) {
-  if (!part.layouts.empty()) {
-    const Layout& latest = part.layouts.front();
-    if (latest.names == names || *latest.names == *names) return latest;
+std::shared_ptr<const Layout> Window::layout_for(const PlacedBatch& batch) {
+  for (size_t back = 1; back <= std::min(batches_.size(), recent_batches); ++back) {
+    const auto& layout = batches_[batches_.size() - back].layout;
+    if (layout->segment == batch.segment &&
+        (layout->names == batch.columns || *layout->names == *batch.columns))
+      return layout;
   }
-  add_columns(*names);
-  std::vector<size_t> places(columns_.size(), Layout::absent);
-  for (size_t place = 0; place < names->size(); ++place) {
-    if (const ColumnId id = column((*names)[place]); id >= 0)
-      places[static_cast<size_t>(id)] = place;
+  const Columns& names = *batch.columns;
+  add_columns(names);
+  std::vector<size_t> places;
+  for (size_t place = 0; place < names.size(); ++place) {
+    const ColumnId id = find_column(names[place]).value_or(row_id_column);
+    if (id < 0) continue;
+    places.resize(std::max(places.size(), static_cast<size_t>(id) + 1), Layout::absent);
+    // Of a key that is given twice the last counts, as in JSON; of keys that differ in case, the
+    // first.
+    size_t& known = places[static_cast<size_t>(id)];
+    if (known == Layout::absent || names[known] == names[place]) known = place;
   }
-  return part.layouts.emplace_front(Layout{names, std::move(places)});
+  return std::make_shared<Layout>(Layout{batch.segment, batch.columns, std::move(places)});
+}
+
+void Window::reveal_all(Instant now) {
+  end_ = stored_end_;
+  advance(now);
 }
 
 void Window::advance(Instant now) {
@@ -87,23 +105,21 @@ void Window::advance(Instant now) {
   while (begin_ < end_ && oldest_.at(begin_).time() <= now_ - length_) ++begin_;
 }
 
+void Window::clear() {
+  begin_ = end_ = stored_end_;
+  last_time_ = Instant::min();
+}
+
 void Window::release() {
-  while (!parts_.empty() && parts_.front().end <= begin_) {
-    const auto count = static_cast<int64_t>(parts_.front().batches);
-    batches_.erase(batches_.begin(), batches_.begin() + count);
-    released_batches_ += count;
-    parts_.pop_front();
+  while (!batches_.empty() && batches_.front().first + batches_.front().view.size() <= begin_) {
+    batches_.pop_front();
+    ++released_batches_;
   }
 }
 
-std::optional<Instant> Window::next_release() const {
-  if (parts_.empty()) return std::nullopt;
-  return parts_.front().last_time + length_;
-}
-
 size_t Window::bytes() const {
-  size_t total = batches_.size() * sizeof(StoredBatch);
-  for (const Part& part : parts_) total += part.segment.size();
+  size_t total = 0;
+  for (const StoredBatch& batch : batches_) total += sizeof batch + batch.view.bytes().size();
   return total;
 }
 

@@ -1,11 +1,21 @@
+import random
+
 import pytest
 
+import driver
 from driver import Process
 
 
 @pytest.fixture(autouse=True)
 def in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def own_database(monkeypatch):
+    """Keeps each test away from the others, and from any setsuna that really runs here."""
+    ports = random.SystemRandom().sample(range(20000, 65000), 2)
+    monkeypatch.setattr(driver, "DATABASE", ["-masterport", str(ports[0]), "-dbport", str(ports[1])])
 
 
 @pytest.fixture
@@ -21,3 +31,6 @@ def start():
     for process in processes:
         process.kill()
         process.wait()
+        assert "ThreadSanitizer" not in process.leftover_errors()
+    # Any start removes what those that were killed have left.
+    driver.run("status")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import select
 import subprocess
 import time
@@ -10,6 +11,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("SETSUNA", ROOT / "build" / "setsuna"))
 PATIENCE = 20
+# The options that name the current test's database.
+DATABASE = []
 
 
 class Result:
@@ -17,6 +20,7 @@ class Result:
         self.status = status
         self.out = out.decode()
         self.err = err.decode(errors="replace")
+        assert "ThreadSanitizer" not in self.err, self.err
 
     @property
     def events(self):
@@ -27,16 +31,24 @@ class Result:
         return [event[name] for event in self.events]
 
 
+def command(*arguments):
+    if arguments[:1] in [("sql",), ("status",)]:
+        return [BINARY, arguments[0], *DATABASE, *arguments[1:]]
+    return [BINARY, *(DATABASE if arguments else []), *arguments]
+
+
 def run(*arguments, input="", **settings):
     data = input.encode() if isinstance(input, str) else input
-    done = subprocess.run([BINARY, *arguments], input=data, capture_output=True, timeout=PATIENCE,
+    done = subprocess.run(command(*arguments), input=data, capture_output=True, timeout=PATIENCE,
                           **settings)
     return Result(done.returncode, done.stdout, done.stderr)
 
 
 def shell(line, input=""):
     """Runs a command line as a user would type it, with setsuna on PATH."""
-    env = dict(os.environ, PATH=f"{BINARY.parent}:{os.environ['PATH']}")
+    Path("bin").mkdir(exist_ok=True)
+    script(f"exec '{BINARY}' \"$@\" {' '.join(DATABASE)}", "bin/setsuna")
+    env = dict(os.environ, PATH=f"{Path('bin').resolve()}:{os.environ['PATH']}")
     done = subprocess.run(["bash", "-c", line], input=input.encode(), capture_output=True, env=env,
                           timeout=PATIENCE)
     return Result(done.returncode, done.stdout, done.stderr)
@@ -45,7 +57,7 @@ def shell(line, input=""):
 class Process(subprocess.Popen):
     def __init__(self, *arguments, **settings):
         pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-        super().__init__([BINARY, *arguments], bufsize=0, **{**pipes, **settings})
+        super().__init__(command(*arguments), bufsize=0, **{**pipes, **settings})
 
     def send(self, text):
         self.stdin.write(text.encode())
@@ -57,6 +69,20 @@ class Process(subprocess.Popen):
 
     def event(self):
         return json.loads(self.line())
+
+    def port(self):
+        """From a server's start-up line."""
+        return int(re.search(r"listening on \S+:(\d+)", self.line(self.stderr))[1])
+
+    def stop(self):
+        self.terminate()
+        return self.finish()
+
+    def leftover_errors(self):
+        if not self.stderr or self.stderr.closed:
+            return ""
+        os.set_blocking(self.stderr.fileno(), False)
+        return (self.stderr.read() or b"").decode(errors="replace")
 
     def finish(self):
         out, err = self.communicate(timeout=PATIENCE)
@@ -80,3 +106,23 @@ def wait_until(condition):
 def lines_of(name):
     path = Path(name)
     return path.read_text().splitlines() if path.exists() else []
+
+
+def sql(query):
+    result = run("sql", query)
+    assert result.status == 0, result.err
+    return result.events
+
+
+def count(stream):
+    """How many rows a stream has, or None if there is none."""
+    result = run("sql", f"select count(*) n from {stream}")
+    return result.events[0]["n"] if result.status == 0 else None
+
+
+def status():
+    return run("status", "--output", "json").events[0]
+
+
+def database_folders(parent="/dev/shm"):
+    return list(Path(parent).glob(f"setsuna-{os.geteuid()}-{DATABASE[1]}-{DATABASE[3]}*"))

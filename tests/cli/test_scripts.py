@@ -152,6 +152,9 @@ def test_a_closed_output_ends_the_run_quietly(start):
     result = shell("yes 2>/dev/null | setsuna | head -1; exit ${PIPESTATUS[1]}")
     assert (result.column(), result.err) == (["y"], "")
 
+    result = shell("yes 2>/dev/null | setsuna -argtype CSV -event echo | head -1")
+    assert result.out == "y\n"
+
     idle = start()
     idle.stdout.close()
     assert idle.wait(timeout=10) == 0

@@ -44,13 +44,16 @@ TEST(Engine, GivesTheSameEventsForAnyBatching) {
 }
 
 TEST(Engine, KeepsAColumnsNewestValueAfterItsRowHasExpired) {
-  Printer printer(Debug::off,
-                  [](std::string_view lines) { EXPECT_EQ(lines, "[{\"N\":\"80\"}]\n"); });
-  Engine engine({.window = 1s, .actions = {.query = "select newest(pipe.most) n"}}, printer);
+  std::string output;
+  Printer printer(Debug::off, [&](std::string_view lines) { output += lines; });
+  const Pipeline pipeline{
+      .window = 1s, .actions = {.query = "select newest(pipe.most) n"}, .standalone = true};
+  Engine engine(pipeline, printer);
+  engine.start(start_time, "test");
   engine.accept(make_batch({"MOST"}, {{0s, "80"}}));
   engine.idle(start_time + 1h);
   engine.accept(make_batch({"OTHER"}, {{1h, "1"}}));
-  EXPECT_TRUE(engine.finish());
+  EXPECT_THAT(split(output, "\n"), ElementsAre(R"([{"N":"80"}])", R"([{"N":"80"}])"));
 }
 
 }  // namespace

@@ -8,22 +8,24 @@ namespace {
 /// Collects records as their fields with `|` between.
 class Collector final : public BatchSink {
  public:
-  void accept(Batch batch) override {
+  bool accept(Batch batch) override {
     for (uint32_t record = 0; record < batch.view().size(); ++record) {
       Texts fields;
       for (size_t i = 0; i < batch.columns->size(); ++i)
-        fields.emplace_back(batch.view().text(record, i));
+        fields.emplace_back(batch.view().field(record, i).text);
       records.push_back(join(fields, "|"));
     }
+    return true;
   }
 
   Texts records;
+  InputCounters counters;
 };
 
 /// The records, then the first line of any error.
 Texts read(std::string_view bytes, const SplitSettings& settings = {}, size_t piece = SIZE_MAX) {
   Collector sink;
-  const auto format = make_split_format(settings);
+  const auto format = make_split_format(settings, sink.counters);
   try {
     for (; !bytes.empty(); bytes.remove_prefix(std::min(piece, bytes.size()))) {
       format->read(bytes.substr(0, piece), start_time, sink);
@@ -90,7 +92,7 @@ TEST(Split, NamesASavedFormThatItCannotRead) {
 
 TEST(Split, EndsARecordAtAPause) {
   Collector sink;
-  const auto format = make_split_format({.separator = ",", .by_pause = true});
+  const auto format = make_split_format({.separator = ",", .by_pause = true}, sink.counters);
   EXPECT_FALSE(format->awaited_pause());
   format->read("a,b\r\nc", start_time, sink);
   format->read("d\n", start_time, sink);

@@ -28,7 +28,7 @@ TEST(Batch, KeepsFieldsOnBothSidesOfTheNarrowLimit) {
   for (const size_t size : {0UL, 65'533UL, 65'534UL, 200'000UL}) {
     const Texts fields{"a", std::string(size, 'x'), "", "z"};
     const Batch batch = batch_of(fields);
-    for (size_t i = 0; i < fields.size(); ++i) EXPECT_EQ(batch.view().text(0, i), fields[i]);
+    for (size_t i = 0; i < fields.size(); ++i) EXPECT_EQ(batch.view().field(0, i).text, fields[i]);
     EXPECT_EQ(batch.view().time(0), start_time);
   }
 }

@@ -81,6 +81,57 @@ TEST(Dialect, TiesGoByRowIdInTheSortsDirection) {
          {"with t as (select k as j, v from pipe) select v from t order by j desc", "d; b; a; c"}});
 }
 
+TEST(Dialect, NumbersSortAmongQuantities) {
+  check("V", "time=120ms, $9, n/a, time=9.5ms",
+        {{"select min(v), max(v) from pipe", "$9|time=120ms"},
+         {"select max(iif(v = '$9', 500, v)), min(iif(v = '$9', 10.5, v)) from pipe",
+          "500|time=9.5ms"},
+         {"select typeof(max(coalesce(v + 0, v))), typeof(min(coalesce(v + 0, v))) from pipe",
+          "integer|integer"},
+         {"select x from (select v x from pipe union all select 100) order by x",
+          "$9; time=9.5ms; 100; time=120ms; n/a"}});
+}
+
+TEST(Dialect, TiesHoldThroughWindowsAndSortedSubqueries) {
+  check("K V", "1 a, 1 b, 1 c, 1 d",
+        {{"select v from (select v, row_number() over (order by k desc) r from pipe) where r = 1",
+          "d"},
+         {"select rank() over w, lag(v) over w from pipe window w as (order by k desc) order by "
+          "PKEYIDX limit 1",
+          "1|b"},
+         {"select v from (select k, v from pipe order by k desc limit 3) order by k desc limit 1",
+          "d"},
+         {"select v from (select * from pipe where k > 0 order by PKEYIDX limit 2) order by v desc",
+          "b; a"}});
+  check("V", "9, 10, 10",
+        {{"select sum(v) over (w range 1 preceding) from pipe window w as (order by v)",
+          "9; 29; 29"}});
+}
+
+TEST(Dialect, TimesCompareAsTimesInAnySpelling) {
+  check("V", "2027-01-02T09:13:19Z, 2027-01-02T09:13:22Z",
+        {{"select count(*) from pipe where C_TIME between datetime('now', '-10 seconds') and "
+          "datetime('now')",
+          "2"},
+         {"select count(*) from pipe where C_TIME > '2027-01-02T18:13:21+09:00'", "1"},
+         {"select count(*) from pipe where v > now()", "1"},
+         {"select date_trunc(minute, now()), date_trunc(year, now())",
+          "2027-01-02 09:13:00.000|2027-01-01 00:00:00.000"}});
+}
+
+TEST(Dialect, AnAgeMeansTheSameAsABound) {
+  for (const char* age : {"datediff(second, {}, now())", "now() - {}"}) {
+    for (const char* sign : {"<", "<=", ">", ">="}) {
+      const auto count = [&](const char* time) {
+        return answer("V", "a, b, c, d, e",
+                      fmt::format("select count(*) from pipe where {} {} 1",
+                                  fmt::format(fmt::runtime(age), time), sign));
+      };
+      EXPECT_EQ(count("C_TIME"), count("trim(C_TIME)")) << age << sign;
+    }
+  }
+}
+
 TEST(Dialect, DivisionIsReal) {
   check("STATUS", "200, 500, 200, 200",
         {{"select sum(status >= 500) / count(*) from pipe", "0.25"},
@@ -112,7 +163,7 @@ TEST(Dialect, EverySpellingOfNowIsTheRecordsTime) {
          {"select v from pipe where C_TIME > ago('2s')", "c; d"},
          {"select v from pipe where ago(2) <= C_TIME", "b; c; d"},
          {"select v from pipe where C_TIME > DATEADD(SECOND, -2, current_timestamp)", "c; d"},
-         {"select v from pipe where C_TIME > datetime('now', '-1 seconds')", "c; d"},
+         {"select v from pipe where C_TIME > datetime('now', '-2 seconds')", "c; d"},
          {"select v from pipe where C_TIME > now() - 1.5", "c; d"},
          {"select v from pipe where DATEDIFF('SECOND', C_TIME, now()) = 3", "a"}});
 }

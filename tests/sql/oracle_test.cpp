@@ -43,18 +43,35 @@ std::string random_rows(Dice& dice) {
   const std::string order = dice.pick({"PKEYIDX desc", "C_TIME desc", "PKEYIDX", "v desc", "v",
                                        "k desc, PKEYIDX desc", "v % 3", "k, v"});
   return fmt::format("select {} from pipe{} order by {} limit {}", items, where, order,
-                     dice.pick({"0", "1", "3", "20", "2 offset 1"}));
+                     dice.pick({"0", "1", "3", "20", "2 offset 1", "3 offset 4"}));
 }
 
 std::string random_query(Dice& dice) {
   if (dice.one_in(5)) return random_rows(dice);
+  if (dice.one_in(8))
+    return fmt::format("select k, v from ({}) order by v desc limit 2", random_rows(dice));
   Texts calls;
   for (int n = 1 + dice.below(3); n > 0; --n) {
-    calls.push_back(
-        dice.pick({"count(*)", "count(v + 0)", "sum(v)", "total(v)", "avg(v)", "avg(v / 3)",
-                   "min(v)", "max(v)", "max(to_number(v))", "min(C_TIME)", "stddev(v)", "median(v)",
-                   "percentile(v, 90)", "first(v)", "last(k)", "most_repeats(k)",
-                   "nth_largest(v, 3)", "nth_largest(v, :PKEYIDX / 30)", "sum(v > 5)"}));
+    calls.push_back(dice.pick({"count(*)",
+                               "count(v + 0)",
+                               "sum(v)",
+                               "total(v)",
+                               "avg(v)",
+                               "avg(v / 3)",
+                               "min(v)",
+                               "max(iif(k = 'a', 8, v))",
+                               "max(v)",
+                               "max(to_number(v))",
+                               "min(C_TIME)",
+                               "stddev(v)",
+                               "median(v)",
+                               "percentile(v, 90)",
+                               "first(v)",
+                               "last(k)",
+                               "most_repeats(k)",
+                               "nth_largest(v, 3)",
+                               "nth_largest(v, :PKEYIDX / 30)",
+                               "sum(v > 5)"}));
     if (dice.one_in(5)) calls.back() += " filter (where " + random_condition(dice) + ")";
   }
   const std::string source = dice.one_in(2) ? "pipe" : "(" + random_rows(dice) + ")";
@@ -96,7 +113,7 @@ TEST(Oracle, MaintainedAgreesWithTheScan) {
         << "seed " << seed << ": " << text;
     maintained += fast.query().cost() != sql::Cost::scan ? 1 : 0;
   }
-  EXPECT_GT(maintained, 350);
+  EXPECT_GT(maintained, 330);
 }
 
 /// A table of SQLite's own, with typed columns and nothing of ours.

@@ -20,6 +20,8 @@ TEST(Plan, ReadsNoRowsForTheUsualAggregates) {
       "pipe where k = 'h1'",
       "pipe where C_TIME > ago('1s') and v * 2 > 50",
       "pipe where C_TIME between datetime('now', '-2 seconds') and DATEADD(SECOND, -1, now())",
+      "pipe where datediff(second, C_TIME, now()) < 2 and 1 > now() - C_TIME",
+      "(select v from pipe where v > 3 order by PKEYIDX desc limit 50 offset 1)",
       "pipe where PKEYIDX > :PKEYIDX - 50",
       "pipe where PKEYIDX > (select max(PKEYIDX) from pipe) - 50",
       "(select v from pipe order by PKEYIDX desc limit 50)",
@@ -93,18 +95,22 @@ TEST(LookBack, IsFoundInEverySpelling) {
       {"C_TIME > ago('1h')", "1h 1h"},
       {"C_TIME >= ago(90) and C_TIME < ago('500ms')", "90s 90s"},
       {"C_TIME > DATEADD(MINUTE, -30, current_timestamp)", "30m 30m"},
-      {"C_TIME > datetime('now', '-10 minutes')", "10m 601s"},
+      {"C_TIME > datetime('now', '-10 minutes')", "10m 10m"},
       {"C_TIME > strftime('%s', 'now') - 60", "1m 60999ms"},
       {"now() - C_TIME <= 1200", "20m 20m"},
       {"DATEDIFF(SECOND, C_TIME, now()) < 1200", "1199s 20m"},
       {"C_TIME > (select ago('1d'))", "1d 1d"},
       {"date(C_TIME) = date('now')", "0s 1d"},
+      {"exists (select now() - C_TIME age from pipe where age > 3600)", "1h 1h"},
+      {"C_TIME > dateadd(hour, -1, (select max(C_TIME) from pipe))", "1h 1h"},
+      {"exists (select 1 from pipe having max(C_TIME) - min(C_TIME) >= 3600)", "1h 1h"},
+      {"C_TIME > ago('10s') and v < ago('1h')", "10s 10s"},
       {"C_TIME > ago(:v)", "0s 0s"},
       {"C_TIME <= now() and v = date('now')", "0s 0s"},
       {"C_TIME > '2020-01-01'", "0s 0s"}};
   for (const auto& [condition, expected] : cases) {
     const auto [least, most] =
-        LiveQuery("V", "select 1 from pipe where " + condition).query().look_back();
+        LiveQuery("V", "select 1 from pipe where " + condition).query().reads()[0].second;
     EXPECT_EQ(format_duration(least) + " " + format_duration(most), expected) << condition;
   }
 }

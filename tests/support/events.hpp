@@ -7,18 +7,21 @@ namespace setsuna {
 
 /// Runs a pipeline over records with the columns K and V, in batches of `batch_size`, and gives
 /// what it prints.
-inline Texts printed(const Pipeline& pipeline, const std::vector<Arrival>& records,
+inline Texts printed(Pipeline pipeline, const std::vector<Arrival>& records,
                      size_t batch_size = 1) {
   std::string output;
   Printer printer(pipeline.debug, [&](std::string_view lines) { output += lines; });
+  pipeline.standalone = true;
   Engine engine(pipeline, printer);
+  engine.join(start_time);
+  engine.start(start_time, "test");
   for (size_t i = 0; i < records.size(); i += batch_size) {
     engine.idle(start_time + records[i].time);
     engine.accept(make_batch(
         {"K", "V"},
         {records.data() + i, records.data() + std::min(i + batch_size, records.size())}));
   }
-  EXPECT_TRUE(engine.finish());
+  EXPECT_TRUE(engine.finish(start_time));
   return split(output, "\n");
 }
 

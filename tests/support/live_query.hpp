@@ -18,9 +18,8 @@ class LiveQuery {
   LiveQuery(const std::string& columns, const std::string& text, const Settings& settings)
       : columns_(split(columns, " ")),
         window_("pipe", settings.window),
-        database_(settings.timeout) {
+        database_(settings.timeout, window_) {
     window_.add_columns(columns_);
-    database_.attach(window_);
     query_ = &database_.add({"-query", text, &window_, settings.demand, settings.evaluation});
     database_.prepare();
   }
@@ -31,7 +30,7 @@ class LiveQuery {
   template <typename Asked>
   Texts send(const std::vector<Arrival>& records, const Asked& asked) {
     Texts results;
-    window_.append(make_batch(columns_, records));
+    window_.append(place(make_batch(columns_, records)), window_.now());
     std::optional<Row> last;
     while (const auto record = window_.reveal()) {
       if (asked(record->id())) results.push_back(ask(*record));

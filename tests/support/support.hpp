@@ -10,6 +10,7 @@
 #include "setsuna/base/error.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/record/batch_builder.hpp"
+#include "setsuna/record/segment_log.hpp"
 
 namespace setsuna {
 
@@ -38,6 +39,9 @@ inline Batch make_batch(const Columns& columns, const std::vector<Arrival>& reco
   }
   return builder.finish(std::make_shared<Columns>(columns));
 }
+
+/// In a segment of its own.
+inline PlacedBatch place(const Batch& batch) { return SegmentWriter(1s).append(batch); }
 
 /// The message of the Error that `work` throws.
 template <typename Work>

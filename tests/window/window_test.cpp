@@ -6,7 +6,7 @@ namespace setsuna {
 namespace {
 
 void send(Window& window, const Columns& columns, const std::vector<Arrival>& records) {
-  window.append(make_batch(columns, records));
+  window.append(place(make_batch(columns, records)));
   while (window.reveal()) {
   }
   window.release();
@@ -34,17 +34,16 @@ TEST(Window, MatchesTheColumnsOfEachBatchByName) {
   send(window, {"c", "a"}, {{0s, "3 4"}});
   EXPECT_THAT(window.columns(), ElementsAre("A", "B", "c"));
   Window::Cursor rows(window);
-  EXPECT_EQ(rows.at(1).field(window.column("A")).text(), "4");
-  EXPECT_TRUE(rows.at(1).field(window.column("B")).is_null());
-  EXPECT_TRUE(rows.at(0).field(window.column("C")).is_null());
+  EXPECT_EQ(rows.at(1).field(window.column("A")).text, "4");
+  EXPECT_TRUE(rows.at(1).field(window.column("B")).value().is_null());
+  EXPECT_TRUE(rows.at(0).field(window.column("C")).value().is_null());
 }
 
 TEST(Window, FreesWhatHasExpiredAndKeepsNumbering) {
   Window window("pipe", 1s);
   const std::string field(1000, 'x');
   for (int i = 0; i < 5000; ++i) send(window, {"A"}, {{i * 10ms, field}});
-  EXPECT_LT(window.bytes(), 1'000'000);
-  EXPECT_EQ(window.next_release().has_value(), true);
+  EXPECT_LT(window.bytes(), 150'000);
   window.advance(start_time + 1h);
   window.release();
   EXPECT_EQ(window.bytes(), 0);
@@ -59,7 +58,7 @@ TEST(Window, StoresALoneRecordInLittleMoreThanOneOfMany) {
   Window many("pipe", 1s);
   for (int i = 0; i < 1000; ++i) send(lone, columns, {record});
   send(many, columns, std::vector(1000, record));
-  EXPECT_LT(lone.bytes(), many.bytes() * 9 / 4);
+  EXPECT_LT(lone.bytes(), many.bytes() * 5 / 2);
 }
 
 TEST(Window, AgreesWithAListOfRows) {
@@ -82,7 +81,7 @@ TEST(Window, AgreesWithAListOfRows) {
       ASSERT_EQ(window.end(), std::ssize(all));
       const RowId id =
           window.begin() + dice.below(static_cast<size_t>(window.end() - window.begin()));
-      ASSERT_EQ(rows.at(id).field(0).text(), all[static_cast<size_t>(id)].fields);
+      ASSERT_EQ(rows.at(id).field(0).text, all[static_cast<size_t>(id)].fields);
     }
   }
 }

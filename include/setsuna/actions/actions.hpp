@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "setsuna/base/counters.hpp"
 #include "setsuna/base/printer.hpp"
 #include "setsuna/rules/event.hpp"
 #include "setsuna/sql/database.hpp"
@@ -13,9 +14,6 @@ namespace setsuna {
 
 struct ActionSettings {
   enum class Argument { json, csv };
-
-  /// Whether events go to standard output.
-  [[nodiscard]] bool prints() const { return query || !script; }
 
   std::optional<std::string> script;
   Argument argument = Argument::json;
@@ -31,6 +29,7 @@ struct ActionContext {
   const Window& stream;
   sql::Database& database;
   Printer& printer;
+  ActionCounters& counters;
 };
 
 /// The actions that the settings ask for, or else the one that prints the record. Throws Error.

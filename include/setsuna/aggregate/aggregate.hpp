@@ -18,6 +18,8 @@ class Aggregate {
   virtual void add(Value value) = 0;
   /// `oldest` is the oldest value that is still in.
   virtual void remove(Value oldest) = 0;
+  /// Takes another setting, if it can without seeing the values again.
+  virtual bool adjust(Value /*setting*/) { return false; }
   /// A text lasts until the next change.
   [[nodiscard]] virtual Value result() const = 0;
 };

@@ -15,14 +15,20 @@ namespace setsuna {
 /// group of its own, so that Ctrl-C lets it finish and a time-out reaches all that it started.
 class ChildProcess {
  public:
+  struct Ending {
+    /// What went wrong, if anything did.
+    std::optional<std::string> failure;
+    bool timed_out = false;
+  };
+
   /// Starts `command`, which reads `input` as a file: it may read late, or never. Throws Error.
   ChildProcess(const Command& command, std::string_view input);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
 
-  /// Waits for the end, and ends it after `timeout`. Says what went wrong, if anything did.
-  [[nodiscard]] std::optional<std::string> wait(std::optional<Duration> timeout) const;
+  /// Waits for the end, and ends it after `timeout`.
+  [[nodiscard]] Ending wait(std::optional<Duration> timeout) const;
 
   /// Signals the whole group. Any thread may call it while this object lives.
   void signal(int number) const;

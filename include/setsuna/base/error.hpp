@@ -14,6 +14,11 @@ class Error : public std::runtime_error {
   template <typename... Args>
   explicit Error(fmt::format_string<Args...> format, Args&&... args)
       : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+
+  /// Changes the message, and keeps whatever else a subclass carries.
+  void reword(const std::string& message) {
+    static_cast<std::runtime_error&>(*this) = std::runtime_error(message);
+  }
 };
 
 /// "`attempt`: the system's words for `code`".
@@ -24,8 +29,9 @@ template <typename Work>
 decltype(auto) at_place(std::string_view place, Work&& work) {
   try {
     return std::forward<Work>(work)();
-  } catch (const Error& error) {
-    throw Error("{}: {}", place, error.what());
+  } catch (Error& error) {
+    error.reword(fmt::format("{}: {}", place, error.what()));
+    throw;
   }
 }
 

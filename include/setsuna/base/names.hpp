@@ -4,10 +4,9 @@
 #include <string_view>
 #include <vector>
 
-namespace setsuna {
+#include "setsuna/base/letters.hpp"
 
-/// Upper case in any script. Text that is not UTF-8 has only its ASCII letters changed.
-std::string upper_case(std::string_view name);
+namespace setsuna {
 
 /// Whether two names differ in letter case at most.
 bool same_name(std::string_view a, std::string_view b);

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "setsuna/engine/pipeline.hpp"
+#include "setsuna/engine/streams.hpp"
 
 namespace setsuna {
 
@@ -11,34 +11,46 @@ namespace setsuna {
 /// own, so the same batches always give the same events.
 class Engine final : public BatchSink {
  public:
-  /// Throws Error for any mistake in the pipeline that shows before there is input.
+  /// Throws Error for any mistake that shows in the pipeline itself. It touches nothing outside,
+  /// and the pipeline must outlive it.
   Engine(const Pipeline& pipeline, Printer& printer);
-
-  /// Throws Error if the rule does not fit the columns that the batch brings.
-  void accept(Batch batch) override;
-
-  /// When `idle` will next have memory to free.
-  [[nodiscard]] std::optional<Instant> next_chore() const { return window_.next_release(); }
-  /// Lets time pass without a record.
-  void idle(Instant now);
-
-  /// Waits for the actions. Returns whether every query was answered and every event acted on.
-  bool finish() { return rule_.finish(); }
-  /// The process is about to exit at once. Any thread may call it.
-  void abandon() { rule_.abandon(); }
 
   /// The window's length, and how each query will run.
   [[nodiscard]] std::string explain() const;
 
- private:
-  void fit_window(std::optional<Duration> chosen);
-  void prepare();
+  /// Finds the other processes' streams. Throws Error if the rule does not fit the columns known so
+  /// far.
+  void join(Instant now);
+  /// Makes it ready for records, and known to other processes. `input` says where records come
+  /// from.
+  void start(Instant now, std::string input);
 
+  /// Throws Error if the rule does not fit the columns that the batch brings.
+  bool accept(Batch batch) override;
+  /// Lets time pass without a record.
+  void idle(Instant now);
+
+  /// Waits for the actions. Returns whether every query was answered and every event acted on.
+  bool finish(Instant now);
+  /// Any thread may call it.
+  void abandon(EventSink::Haste haste) { rule_.abandon(haste); }
+
+  [[nodiscard]] Counters& counters() const { return streams_.counters(); }
+
+ private:
+  void fit_windows();
+  void prepare();
+  void debug_input(Row record, const std::string* line);
+
+  const Pipeline& pipeline_;
   Printer& printer_;
-  Window window_;
+  Streams streams_;
   sql::Database database_;
   Rule rule_;
-  size_t prepared_columns_ = 0;
+  /// Whether `-column` or a record has told the own stream's columns.
+  bool knows_columns_;
+  /// The version of the streams that the rule is prepared for.
+  int64_t prepared_version_ = 0;
 };
 
 }  // namespace setsuna

@@ -4,16 +4,18 @@
 #include <string>
 
 #include "setsuna/actions/actions.hpp"
-#include "setsuna/formats/split.hpp"
+#include "setsuna/inputs/inputs.hpp"
 #include "setsuna/rules/rule.hpp"
+#include "setsuna/share/settings.hpp"
 
 namespace setsuna {
 
 /// A plain description of what to run.
 struct Pipeline {
-  SplitSettings input;
+  InputSettings input;
 
-  std::string stream = "pipe";
+  /// If it is not given: `pipe`, or `server` for a server.
+  std::optional<std::string> stream;
   /// If it is not given: ten minutes, or as far as the queries look back.
   std::optional<Duration> window;
 
@@ -21,6 +23,9 @@ struct Pipeline {
   /// Zero sets no limit.
   Duration query_timeout = std::chrono::seconds(10);
   ActionSettings actions;
+
+  share::Address database;
+  bool standalone = false;
 
   Debug debug = Debug::off;
   std::optional<std::string> error_log;

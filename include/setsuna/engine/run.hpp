@@ -9,7 +9,7 @@ namespace setsuna {
 void write_standard_output(std::string_view bytes);
 struct OutputClosed {};
 
-/// Feeds the engine from standard input until that ends, a signal comes or the output is closed,
+/// Feeds the engine from its inputs until they end, a signal comes or the output is closed,
 /// and waits for the actions. It reports what fails, and returns whether nothing did.
 bool run(const Pipeline& pipeline, Engine& engine);
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "setsuna/base/counters.hpp"
 #include "setsuna/formats/format.hpp"
 
 namespace setsuna {
@@ -33,6 +34,6 @@ struct SplitSettings {
 };
 
 /// The plain format: fields between separators.
-std::unique_ptr<Format> make_split_format(const SplitSettings& settings);
+std::unique_ptr<Format> make_split_format(const SplitSettings& settings, InputCounters& counters);
 
 }  // namespace setsuna

@@ -9,14 +9,16 @@
 #include <vector>
 
 #include "setsuna/base/clock.hpp"
-#include "setsuna/record/value.hpp"
+#include "setsuna/base/limits.hpp"
+#include "setsuna/record/field.hpp"
 
 namespace setsuna {
 
 /// The names of a record's fields, in order.
 using Columns = std::vector<std::string>;
 
-constexpr size_t max_columns = 1000;
+/// COLUMN0, COLUMN1, and so on.
+std::shared_ptr<const Columns> numbered_columns(size_t count);
 
 /// The two columns that every stream adds to its records.
 constexpr std::string_view row_id_name = "PKEYIDX";
@@ -24,7 +26,8 @@ constexpr std::string_view time_name = "C_TIME";
 
 /// Reads the bytes of a batch, wherever they lie. They hold no pointers and need no alignment:
 ///
-///     header | offsets, one per field and one more | times | the fields' text, end to end
+///     header | offsets, one per field and one more | types, if any | times | the fields' text, end
+///     to end
 class BatchView {
  public:
   struct Header {
@@ -33,9 +36,14 @@ class BatchView {
     uint32_t text_start;
     uint16_t columns;
     /// Offsets take 32 bits, not 16.
-    bool wide;
+    bool wide : 1;
     /// All records share one time.
-    bool one_time;
+    bool one_time : 1;
+    /// Some field is not text.
+    bool typed : 1;
+    /// Its one record is the names of the columns of the batches after it.
+    bool names : 1;
+    uint8_t unused;
   };
 
   explicit BatchView(const char* bytes) : bytes_(bytes) {}
@@ -43,19 +51,28 @@ class BatchView {
   [[nodiscard]] std::string_view bytes() const { return {bytes_, header().size}; }
   [[nodiscard]] uint32_t size() const { return header().records; }
 
+  [[nodiscard]] size_t columns() const { return header().columns; }
+  [[nodiscard]] bool holds_names() const { return header().names; }
+
+  /// Whether a whole batch lies in so many bytes, going by its header.
+  [[nodiscard]] bool fits(size_t available) const {
+    if (available < sizeof(Header)) return false;
+    const Header head = header();
+    return head.records > 0 && head.size <= available && head.text_start <= head.size &&
+           types_start(head) < head.text_start;
+  }
+
   [[nodiscard]] Instant time(uint32_t record) const {
     const Header head = header();
     const size_t from_end = head.one_time ? 1 : head.records - record;
     return Instant(Duration(load<int64_t>(head.text_start - from_end * sizeof(int64_t))));
   }
 
-  [[nodiscard]] std::string_view text(uint32_t record, size_t column) const {
-    const size_t field = size_t{record} * header().columns + column;
-    return header().wide ? text_of<uint32_t>(field) : text_of<uint16_t>(field);
-  }
-
-  [[nodiscard]] Value value(uint32_t record, size_t column) const {
-    return Value(text(record, column));
+  [[nodiscard]] Field field(uint32_t record, size_t column) const {
+    const Header head = header();
+    const size_t index = size_t{record} * head.columns + column;
+    return {head.wide ? text_of<uint32_t>(index) : text_of<uint16_t>(index),
+            head.typed ? load<FieldType>(types_start(head) + index) : FieldType::text};
   }
 
  private:
@@ -67,6 +84,11 @@ class BatchView {
   }
 
   [[nodiscard]] Header header() const { return load<Header>(0); }
+
+  static size_t types_start(Header head) {
+    return sizeof(Header) + (size_t{head.records} * head.columns + 1) *
+                                (head.wide ? sizeof(uint32_t) : sizeof(uint16_t));
+  }
 
   template <typename Offset>
   [[nodiscard]] std::string_view text_of(size_t field) const {
@@ -92,13 +114,13 @@ struct Batch {
 class BatchSink {
  public:
   virtual ~BatchSink() = default;
-  /// Waits while the receiver is behind.
-  virtual void accept(Batch batch) = 0;
+  /// Waits while the receiver is behind. Returns whether the batch will be handled.
+  virtual bool accept(Batch batch) = 0;
 };
 
 /// One record of a batch, with its names.
 struct Record {
-  [[nodiscard]] std::string_view text(size_t column) const { return batch.text(index, column); }
+  [[nodiscard]] Field field(size_t column) const { return batch.field(index, column); }
 
   const std::shared_ptr<const Columns>& columns;
   BatchView batch;

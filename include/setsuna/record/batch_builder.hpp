@@ -32,6 +32,14 @@ class BatchBuilder {
     ++fields_;
   }
 
+  void add(Field field) {
+    if (field.type != FieldType::text) {
+      types_.resize(fields_, FieldType::text);
+      types_.push_back(field.type);
+    }
+    add(field.text);
+  }
+
   /// Space for up to this much more, until the next call. `keep` says how many fields were written.
   Room room(size_t bytes, size_t fields) {
     if (text_size() + bytes >= text_.size()) text_.resize(2 * (text_size() + bytes) + 1);
@@ -47,9 +55,14 @@ class BatchBuilder {
     times_.push_back(time);
     closed_fields_ = fields_;
   }
-  void drop_record() { fields_ = closed_fields_; }
+  void drop_record() {
+    fields_ = closed_fields_;
+    if (types_.size() > fields_) types_.resize(fields_);
+  }
 
   [[nodiscard]] bool empty() const { return times_.empty(); }
+  /// Time to hand over, for a caller that does not know how long its next record is.
+  [[nodiscard]] bool is_full() const { return text_size() + fields_ > narrow_text * 3 / 4; }
   [[nodiscard]] uint32_t text_size() const { return offsets_[fields_]; }
 
   /// Packs the ended records, each of which has one field for each column, and starts afresh.
@@ -58,9 +71,15 @@ class BatchBuilder {
  private:
   std::vector<char> text_;
   std::vector<uint32_t> offsets_{0, 0};
+  /// Up to the last field that is not text.
+  std::vector<FieldType> types_;
   std::vector<Instant> times_;
   size_t fields_ = 0;
   size_t closed_fields_ = 0;
 };
+
+/// Texts as the bytes of a batch that `holds_names`, and back.
+std::string pack_names(const Columns& names);
+Columns unpack_names(BatchView packed);
 
 }  // namespace setsuna

@@ -14,6 +14,9 @@ void append_json(std::string& out, std::string_view text);
 /// Appends a string, a number or null.
 void append_json(std::string& out, Value value);
 
+/// Appends it as the type that it came as.
+void append_json(std::string& out, Field field);
+
 /// Appends `"name":`, after a comma unless it opens its object.
 void append_json_key(std::string& out, std::string_view name);
 

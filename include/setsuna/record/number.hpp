@@ -10,8 +10,9 @@ namespace setsuna {
 /// docs/sql.md gives the rule.
 Value first_number(std::string_view text);
 
-/// The number of a text that is a quantity: it starts with the number and has no later digit, as
-/// `15%` does and `10:00:01` and `web-01` do not. Otherwise NULL.
+/// The number of a text that is a quantity, or else NULL. That is one number, with at most a
+/// `name=` or signs before it and no digit after it: `15%` and `time=9ms`, but not `10:00:01` or
+/// `web-01`.
 Value quantity(std::string_view text);
 
 /// A number as it is, and a text by its first number.

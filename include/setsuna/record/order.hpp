@@ -31,7 +31,10 @@ enum class Words { last, first };
 /// Only equal texts are equivalent.
 std::weak_ordering compare_texts(std::string_view a, std::string_view b, Words words = Words::last);
 
-/// A value made ready for repeated sorting: NULL, then numbers, then texts.
+/// The same, but two timestamps go by their times, however each is spelled.
+std::weak_ordering compare_texts_or_times(std::string_view a, std::string_view b);
+
+/// A value made ready for repeated sorting: NULL, then numbers among the quantities.
 class SortKey {
  public:
   explicit SortKey(Value value, Words words = Words::last);
@@ -47,11 +50,12 @@ class SortKey {
   }
 
  private:
-  enum class Rank : uint8_t { null, number, early_word, quantity, late_word };
+  enum class Rank : uint8_t { null, early_word, sized, late_word };
 
   Value number_;
   std::string text_;
   Rank rank_;
+  bool is_text_;
 };
 
 enum class Relation { equal, unequal, less, at_most, greater, at_least };
@@ -82,7 +86,7 @@ inline std::optional<bool> holds(Value a, Relation relation, Value b) {
   if (a.is_text() && b.is_text()) {
     if (relation == Relation::equal) return a.text() == b.text();
     if (relation == Relation::unequal) return a.text() != b.text();
-    return satisfies(compare_texts(a.text(), b.text()), relation);
+    return satisfies(compare_texts_or_times(a.text(), b.text()), relation);
   }
   a = to_number(a);
   b = to_number(b);

@@ -1,32 +1,56 @@
 #pragma once
 
-#include <cstddef>
+#include <memory>
+#include <optional>
 
+#include "setsuna/base/descriptor.hpp"
+#include "setsuna/base/mapping.hpp"
 #include "setsuna/record/batch.hpp"
 
 namespace setsuna {
 
-/// A mapping in which batches lie end to end. They never move, and are all freed together.
+/// A mapping in which batches lie end to end, each run of them after the names of its columns. They
+/// never move, and are all freed together.
+///
+/// One process appends, and then publishes the new length. So readers in other processes need no
+/// lock, and see whole batches whatever becomes of the writer.
 class Segment {
  public:
-  /// Pages cost memory only once they are written. Throws Error if none can be had.
+  /// The room to allow for the segment's own use.
+  static constexpr size_t overhead = 64;
+
+  /// In this process's memory. Throws Error.
   explicit Segment(size_t capacity);
-  Segment(const Segment&) = delete;
-  Segment& operator=(const Segment&) = delete;
-  ~Segment();
+  /// In a file that `prepare` has set up, in any process. Throws Error.
+  explicit Segment(Descriptor file);
 
-  [[nodiscard]] size_t size() const { return size_; }
-  [[nodiscard]] bool has_room(BatchView batch) const {
-    return batch.bytes().size() <= capacity_ - size_;
-  }
+  /// Makes an empty file a segment, with a copy of another's content if one is given. Returns 0 or
+  /// an errno.
+  static int prepare(int file, size_t capacity, const Segment* content = nullptr);
 
-  /// Copies a batch for which there is room.
-  BatchView append(BatchView batch);
+  /// Gives nothing if the segment or its device is full.
+  std::optional<BatchView> append(BatchView batch);
+  /// Closes the file. There will be no more appends through this object.
+  void seal() { file_ = {}; }
+
+  [[nodiscard]] size_t capacity() const { return mapping_.size(); }
+  [[nodiscard]] std::string_view published() const;
+  /// Of its newest record, if it has any.
+  [[nodiscard]] std::optional<Instant> last_time() const;
 
  private:
-  char* bytes_;
-  size_t capacity_;
-  size_t size_ = 0;
+  struct Header;
+  [[nodiscard]] Header& header() const;
+
+  Descriptor file_;
+  Mapping mapping_;
+};
+
+/// A batch in a segment, which it keeps alive.
+struct PlacedBatch {
+  std::shared_ptr<const Segment> segment;
+  std::shared_ptr<const Columns> columns;
+  BatchView view;
 };
 
 }  // namespace setsuna

@@ -22,6 +22,13 @@ void append_json(std::string& out, const Event& event);
 /// An action. The engine thread calls it, and only `abandon` may come from another.
 class EventSink {
  public:
+  enum class Haste {
+    /// Nobody reads the output any more: finish what has started.
+    start_no_more,
+    /// The process is about to exit.
+    end_now
+  };
+
   virtual ~EventSink() = default;
 
   /// Whether it reads `Event::rows`, which cost time to fetch.
@@ -33,8 +40,7 @@ class EventSink {
   /// Waits until every event has been acted on. Returns whether none was lost to a failure.
   virtual bool finish() { return true; }
 
-  /// The process is about to exit at once.
-  virtual void abandon() {}
+  virtual void abandon(Haste /*haste*/) {}
 };
 
 }  // namespace setsuna

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "setsuna/base/counters.hpp"
 #include "setsuna/base/printer.hpp"
 #include "setsuna/base/report.hpp"
 #include "setsuna/rules/event.hpp"
@@ -31,7 +32,8 @@ struct Condition {
 class Rule {
  public:
   /// Throws Error for a mistake in the condition.
-  Rule(const Condition& condition, const Window& stream, sql::Database& database, Printer& printer);
+  Rule(const Condition& condition, const Window& stream, sql::Database& database, Printer& printer,
+       RuleCounters& counters);
 
   void add_action(std::unique_ptr<EventSink> action);
 
@@ -40,6 +42,7 @@ class Rule {
 
   /// The record is the newest that the stream has revealed.
   void test(Row record) {
+    counters_.seen.bump();
     for (Trigger& trigger : triggers_) {
       if (printer_.debugging())
         printer_.debug(record.time(), "-trigger Query", trigger.describe(record));
@@ -51,7 +54,7 @@ class Rule {
   /// Waits for the actions. Returns whether every query was answered and every event acted on.
   bool finish();
   /// Any thread may call it.
-  void abandon();
+  void abandon(EventSink::Haste haste);
 
  private:
   struct Question {
@@ -65,6 +68,7 @@ class Rule {
 
   const Window& stream_;
   Printer& printer_;
+  RuleCounters& counters_;
   std::vector<Trigger> triggers_;
   std::vector<Question> questions_;
   std::vector<std::unique_ptr<EventSink>> actions_;

@@ -19,7 +19,7 @@ class Trigger {
   /// Finds its column. Throws Error if the stream has none of that name.
   void prepare(const Window& stream);
 
-  bool passes(Row record) { return comparison_ ? comparison_->passes(record) : search(record); }
+  bool passes(Row record) { return comparison_ ? comparison_->passes(record) : test_text(record); }
 
   /// With the record's field in place of the column's name: `9 > 1`.
   std::string describe(Row record);
@@ -27,18 +27,21 @@ class Trigger {
  private:
   void parse();
   [[nodiscard]] std::string place() const;
-  bool search(Row record);
+  bool test_text(Row record);
 
   std::string text_;
   std::string column_name_;
   /// In lower case, with single spaces.
   std::string sign_;
   std::string value_;
+  /// The value, if it is just a number. A field that came as a number equals it in any spelling.
+  Value number_;
 
   ColumnId column_ = 0;
   ColumnReader reader_;
   std::optional<ColumnTest> comparison_;
   std::optional<Regex> regex_;
+  bool contains_ = false;
   bool negated_ = false;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -11,20 +12,21 @@ namespace setsuna::sql {
 
 class Connection;
 
+/// Gives the window for a stream that a query names, or null if there can be none.
+using StreamSource = std::function<const Window*(std::string_view name)>;
+
 /// Streams as tables, and the standing queries over them. Engine thread only.
 ///
 /// Call `prepare` before the first run and whenever a stream has gained columns, and `catch_up` or
 /// `expire` before a window releases rows.
 class Database {
  public:
-  /// A query that runs longer than `timeout` fails; zero sets no limit.
-  explicit Database(Duration timeout);
+  /// A query that runs longer than `timeout` fails; zero sets no limit. The windows must outlive
+  /// the database.
+  Database(Duration timeout, const Window& own, StreamSource other_streams = {});
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
   ~Database();
-
-  /// The window must outlive the database.
-  void attach(const Window& window);
 
   /// Refuses, by throwing Error, all that is wrong whatever the columns turn out to be.
   Query& add(QuerySpec spec);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "setsuna/window/window.hpp"
 
@@ -69,13 +70,21 @@ class Query {
 
   [[nodiscard]] const QuerySpec& spec() const { return spec_; }
 
-  /// Gives each row to `read`, while that returns true. Throws Error if the query fails.
+  /// Gives each row to `read`, while that returns true. Until it is ready there are none. Throws
+  /// Error if the query fails, or if a stream lacks rows.
   void run(const Moment& moment, absl::FunctionRef<bool(const ResultRow&)> read);
 
   /// What to report when `run` has thrown.
   [[nodiscard]] std::string failure_message(Row record, const Error& error) const;
 
-  [[nodiscard]] LookBack look_back() const { return look_back_; }
+  /// The streams that it names.
+  [[nodiscard]] const std::vector<std::pair<const Window*, LookBack>>& reads() const {
+    return reads_;
+  }
+  /// Whether it is prepared, which waits until the columns of all those are known.
+  [[nodiscard]] bool is_ready() const;
+  /// It is ready.
+  [[nodiscard]] std::vector<std::string> result_names() const;
   [[nodiscard]] bool always_returns_row() const;
   /// Scan until it is prepared.
   [[nodiscard]] Cost cost() const { return cost_; }
@@ -92,7 +101,7 @@ class Query {
   void expire();
 
   QuerySpec spec_;
-  LookBack look_back_;
+  std::vector<std::pair<const Window*, LookBack>> reads_;
   Cost cost_ = Cost::scan;
   std::unique_ptr<Parts> parts_;
 };

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "setsuna/record/batch.hpp"
+#include "setsuna/record/segment.hpp"
 #include "setsuna/record/timestamp.hpp"
 
 namespace setsuna {
@@ -18,20 +18,21 @@ using ColumnId = int;
 constexpr ColumnId row_id_column = -1;
 constexpr ColumnId time_column = -2;
 
-/// Where the columns of a stream stand in batches with these names.
+/// Where the columns of a stream stand in one segment's batches with these names.
 struct Layout {
   static constexpr size_t absent = SIZE_MAX;
 
+  std::shared_ptr<const Segment> segment;
   std::shared_ptr<const Columns> names;
-  /// By ColumnId. Columns that the stream gained later are past its end.
+  /// By ColumnId. Those past its end are absent too.
   std::vector<size_t> places;
 };
 
 struct StoredBatch {
   BatchView view;
-  const Layout* layout;
+  std::shared_ptr<const Layout> layout;
   RowId first;
-  /// The window's time when the batch came. Its rows are no older, so times never go back.
+  /// Its rows count as no older than this, so that times never go back.
   Instant floor;
 };
 
@@ -45,11 +46,11 @@ class Row {
   [[nodiscard]] Record record() const { return {batch_->layout->names, batch_->view, index_}; }
 
   /// NULL if the record came without this column, which is not a built-in one.
-  [[nodiscard]] Value field(ColumnId column) const {
+  [[nodiscard]] Field field(ColumnId column) const {
     const std::vector<size_t>& places = batch_->layout->places;
     const auto at = static_cast<size_t>(column);
-    if (at >= places.size() || places[at] == Layout::absent) return {};
-    return batch_->view.value(index_, places[at]);
+    if (at >= places.size() || places[at] == Layout::absent) return null_field;
+    return batch_->view.field(index_, places[at]);
   }
 
  private:
@@ -60,14 +61,21 @@ class Row {
 /// Reads any column of a row, built-in ones too.
 class ColumnReader {
  public:
-  /// A C_TIME lasts until the next call; other texts as long as the row.
+  /// The text of a built-in column lasts until the next call; a field's as long as the row.
   Value read(Row row, ColumnId column) {
-    if (column >= 0) return row.field(column);
+    if (column >= 0) return row.field(column).value();
     return column == row_id_column ? Value(row.id()) : Value(timestamps_.write(row.time()));
+  }
+
+  Field read_field(Row row, ColumnId column) {
+    if (column >= 0) return row.field(column);
+    if (column == time_column) return {timestamps_.write(row.time())};
+    return {id_ = std::to_string(row.id()), FieldType::number};
   }
 
  private:
   TimestampWriter timestamps_;
+  std::string id_;
 };
 
 }  // namespace setsuna

@@ -1,17 +1,27 @@
 #pragma once
 
 #include <deque>
-#include <forward_list>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 
 #include "setsuna/base/error.hpp"
-#include "setsuna/record/segment.hpp"
 #include "setsuna/window/row.hpp"
 
 namespace setsuna {
+
+class Window;
+
+/// A stream has no column of this name, at least so far.
+class UnknownColumn : public Error {
+ public:
+  UnknownColumn(const Error& message, const Window& window, std::string_view column)
+      : Error(message), stream(&window), name(column) {}
+
+  const Window* stream;
+  std::string name;
+};
 
 /// The recent rows of one stream, oldest first. Engine thread only.
 ///
@@ -29,18 +39,30 @@ class Window {
   [[nodiscard]] Duration length() const { return length_; }
   void set_length(Duration length) { length_ = length; }
 
+  /// Why it lacks rows that it should have, if it does. No query may be answered from it then.
+  [[nodiscard]] const std::optional<std::string>& gap() const { return gap_; }
+  void set_gap(std::optional<std::string> reason) { gap_ = std::move(reason); }
+
   /// Without the built-in two. It only grows, so a ColumnId stays good.
   [[nodiscard]] const Columns& columns() const { return columns_; }
-  /// Adds the names that it does not have in any letter case.
+  /// 0 until it has been told any names. It rises whenever the columns change.
+  [[nodiscard]] int64_t version() const { return version_; }
+  /// Adds the names that it does not have in any letter case, as far as the limit allows.
   void add_columns(const Columns& names);
+  /// Adds a column that no record has brought. It is NULL until one does.
+  void await_column(const std::string& name);
+  /// Those that still have not come.
+  [[nodiscard]] const Columns& awaited_columns() const { return awaited_; }
+
   [[nodiscard]] std::optional<ColumnId> find_column(std::string_view name) const;
-  /// Throws Error, with the nearest name, if there is none.
+  /// Throws UnknownColumn, with the nearest name, if there is none.
   [[nodiscard]] ColumnId column(std::string_view name) const;
   /// That error. The nearest name may also be one of `other_names`.
-  [[nodiscard]] Error no_column(std::string_view name, Columns other_names = {}) const;
+  [[nodiscard]] UnknownColumn no_column(std::string_view name, Columns other_names = {}) const;
 
-  /// Stores a batch, whose times do not go back, and adds its columns.
-  void append(const Batch& batch);
+  /// Adds a batch, whose times do not go back, and its columns. Its rows count as no older than the
+  /// row before them, or than `earliest`.
+  void append(const PlacedBatch& batch, Instant earliest = Instant::min());
 
   /// Reveals the next appended row, if there is one, and moves the window to its time.
   std::optional<Row> reveal() {
@@ -49,18 +71,21 @@ class Window {
     if (row.time() > now_) advance(row.time());
     return row;
   }
+  /// Reveals all of them, and advances to `now`.
+  void reveal_all(Instant now);
 
-  /// Hides the rows that have expired by `now`. An earlier time changes nothing.
+  /// Hides the rows that have expired by `now`, or by the latest time given before.
   void advance(Instant now);
+  /// Hides all rows. Those that come next may be older than they were.
+  void clear();
 
-  /// Frees the segments that hold only hidden rows. Whoever keeps rows must have let those go.
+  /// Lets go of the batches that have only hidden rows. Whoever keeps rows must have let those go.
   void release();
-  /// The time by which `advance` and `release` will free something, if there is anything.
-  [[nodiscard]] std::optional<Instant> next_release() const;
 
   [[nodiscard]] Instant now() const { return now_; }
   [[nodiscard]] RowId begin() const { return begin_; }
   [[nodiscard]] RowId end() const { return end_; }
+  /// What the batches that it holds take.
   [[nodiscard]] size_t bytes() const;
 
   /// Finds rows that are not yet released: any in logarithmic time, a neighbour of the last at
@@ -86,31 +111,26 @@ class Window {
   };
 
  private:
-  struct Part {
-    explicit Part(size_t capacity) : segment(capacity) {}
-
-    Segment segment;
-    std::forward_list<Layout> layouts;
-    size_t batches = 0;
-    RowId end = 0;
-    Instant last_time;
-  };
-
-  Part& part_for(BatchView batch);
-  const Layout& layout_for(const std::shared_ptr<const Columns>& names, Part& part);
+  void add_column(const std::string& name);
+  std::shared_ptr<const Layout> layout_for(const PlacedBatch& batch);
 
   std::string name_;
   Duration length_;
+  std::optional<std::string> gap_;
+
   Columns columns_;
   /// By upper-case name.
   std::unordered_map<std::string, ColumnId> column_ids_{{std::string(row_id_name), row_id_column},
                                                         {std::string(time_name), time_column}};
+  int64_t version_ = 0;
+  Columns awaited_;
+  bool told_of_limit_ = false;
 
-  std::deque<Part> parts_;
   std::deque<StoredBatch> batches_;
   int64_t released_batches_ = 0;
 
   Instant now_ = Instant::min();
+  Instant last_time_ = Instant::min();
   RowId begin_ = 0;
   RowId end_ = 0;
   RowId stored_end_ = 0;

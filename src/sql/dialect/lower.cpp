@@ -128,11 +128,15 @@ void lower_case(Node& node) {
 }
 
 void lower_call(Node& call) {
-  for (Node& argument : call[0].children) {
-    if (is_arithmetic(call.text)) argument = as_number(std::move(argument));
-    if (call.text == "min") argument = collated(std::move(argument), ascending_collation);
-    if (call.text == "max") argument = collated(std::move(argument), max_collation);
+  std::vector<Node>& arguments = call[0].children;
+  if (is_arithmetic(call.text)) {
+    for (Node& argument : arguments) argument = as_number(std::move(argument));
   }
+  if (!is_one_of(call.text, {"min", "max"}) || arguments.size() != 1) return;
+  if (is_number(arguments[0]) || arguments[0].kind == Kind::collate) return;
+  arguments[0] = make(Kind::collate, call.text == "min" ? ascending_collation : max_collation,
+                      make_call("as_text", std::move(arguments[0])));
+  call = make_call("as_typed", std::move(call));
 }
 
 /// SQLite allows a HAVING without GROUP BY only if a result has an aggregate, so give it one.
@@ -157,13 +161,6 @@ Node as_number(Node expression) {
                                : make_call("to_number", std::move(expression));
 }
 
-Node collated(Node expression, std::string_view collation) {
-  // An integer in ORDER BY is a position.
-  const bool needed = integer_literal(expression) || !is_number(expression);
-  if (!needed || expression.kind == Kind::collate) return expression;
-  return make(Kind::collate, collation, std::move(expression));
-}
-
 void lower(Node& query) {
   for_each_within(query, [](Node& node) {
     switch (node.kind) {
@@ -175,7 +172,6 @@ void lower(Node& query) {
       case Kind::case_of: return lower_case(node);
       case Kind::call: return lower_call(node);
       case Kind::select: return lower_select(node);
-      case Kind::window: return lower_window(node);
       case Kind::query: return lower_order(node);
       default: return;
     }

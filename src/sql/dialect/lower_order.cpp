@@ -20,64 +20,104 @@ bool has_row_id(const Node& source) {
   });
 }
 
-/// What orders rows that tie: each source's PKEYIDX, or else the order in which they are read.
-std::vector<Node> tie_breakers(Node& select) {
-  std::vector<Node> keys;
+/// Adds terms that order rows which tie: each source's PKEYIDX, or else the order of reading.
+void break_ties(Node& order, Node& select, const std::string& direction) {
+  if (!select.label.empty() || aggregates(select)) return;
+  std::vector<Node> terms;
   const std::vector<Node*> sources = sources_of(select);
   for (const Node* source : sources) {
     const std::string& name = source->label.empty() ? source->text : source->label;
-    if (!has_row_id(*source) || (name.empty() && sources.size() > 1)) return {make_call("arrival")};
-    keys.push_back({.kind = Kind::column, .text = std::string(row_id_name), .label = name});
+    if (!has_row_id(*source) || (name.empty() && sources.size() > 1)) {
+      const bool descending = (direction == "DESC") != sources[0]->descending;
+      terms = {make(Kind::term, descending ? "DESC" : "ASC", make_call("arrival"))};
+      break;
+    }
+    terms.push_back(
+        make(Kind::term, direction,
+             Node{.kind = Kind::column, .text = std::string(row_id_name), .label = name}));
   }
-  return keys;
+  order.children.insert(order.children.end(), terms.begin(), terms.end());
 }
 
-void break_ties(Node& order, Node& select) {
-  const auto sorts_by = [&](const Node& term, std::string_view name) {
-    const Node* key = sort_expression(select, term);
-    return key != nullptr && is_column(*key, name);
-  };
-  const std::string direction = order[0].text;
-  const Node* source = only_source(select);
-  if (source != nullptr && source->kind == Kind::stream) {
-    // Times never go back, so this is the order that the stream has already.
-    if (order.children.size() == 1 && sorts_by(order[0], time_name)) order.children.clear();
-    if (std::ranges::any_of(order.children,
-                            [&](const Node& term) { return sorts_by(term, row_id_name); }))
-      return;
-  }
-  for (Node& key : tie_breakers(select))
-    order.children.push_back(make(Kind::term, direction, std::move(key)));
-}
-
-void collate_terms(Node& order) {
+/// Sorts by `sort_key(x), x`: numbers and quantities by size, then the rest by their bytes. Where
+/// the expression is out of reach, a collation does that for texts.
+void sort_by_size(Node& order, const Node* select, bool names_results) {
+  std::vector<Node> terms;
   for (Node& term : order.children) {
-    if (!term[0].is(Kind::call, "arrival"))
-      term[0] = collated(std::move(term[0]), ascending_collation);
+    const Node* key = &term.children.front();
+    if (names_results) key = select != nullptr ? sort_expression(*select, term) : nullptr;
+    if (key == nullptr || is_volatile(*key)) {
+      if (term[0].kind != Kind::collate)
+        term[0] = make(Kind::collate, ascending_collation, std::move(term[0]));
+    } else if (!is_number(*key) && key->kind != Kind::collate) {
+      terms.push_back(
+          {Kind::term, term.text, {make_call("sort_key", duplicate(*key))}, term.label});
+    }
+    terms.push_back(std::move(term));
   }
+  order.children = std::move(terms);
+}
+
+void lower_window(Node& call, Node& select) {
+  Node& window = (*call.find(Kind::over))[0];
+  Node* order = window.find(Kind::order_by);
+  if (order == nullptr) return;
+  const Node* frame = window.find(Kind::frame);
+  const auto frame_has = [&](const auto& test) {
+    return frame != nullptr && std::ranges::any_of(frame->children, test);
+  };
+  const auto frame_says = [&](std::string_view word) {
+    return frame_has([&](const Node& part) { return part.is(Kind::word, word); });
+  };
+  const bool measures_distance =
+      frame_says("RANGE") && frame_has([](const Node& part) { return part.kind != Kind::word; });
+  if (measures_distance) (*order)[0][0] = as_number(std::move((*order)[0][0]));
+
+  const std::string direction = (*order)[0].text;
+  sort_by_size(*order, &select, false);
+  // For the others, rows that tie are peers, and must stay so.
+  const bool ranks = is_one_of(call.text, {"rank", "dense_rank", "percent_rank", "cume_dist"});
+  const bool counts_rows =
+      frame_says("ROWS") && !frame_says("GROUP") && !frame_says("TIES") && !ranks;
+  const bool picks_row =
+      is_one_of(call.text, {"row_number", "ntile", "lag", "lead", "first_value"});
+  if (counts_rows || (picks_row && frame == nullptr)) break_ties(*order, select, direction);
+}
+
+void lower_windows_in(Node& node, Node& select) {
+  for (Node& child : node.children) {
+    if (child.kind != Kind::query) lower_windows_in(child, select);
+  }
+  if (node.kind == Kind::call && node.find(Kind::over) != nullptr) lower_window(node, select);
+}
+
+void lower_order_by(Node& order, Node* select) {
+  const std::string direction = order[0].text;
+  const auto sorts_by = [&](std::string_view name) {
+    const Node* source = select != nullptr ? only_source(*select) : nullptr;
+    return source != nullptr && source->kind == Kind::stream && is_row_by_row(*select) &&
+           std::ranges::any_of(order.children, [&](const Node& term) {
+             const Node* key = sort_expression(*select, term);
+             return key != nullptr && is_column(*key, name);
+           });
+  };
+  const bool has_no_ties = sorts_by(row_id_name);
+  // Times never go back, so this is the order that the stream has already.
+  if (order.children.size() == 1 && sorts_by(time_name)) order.children.clear();
+  sort_by_size(order, select, true);
+  if (select != nullptr && !has_no_ties) break_ties(order, *select, direction);
 }
 
 }  // namespace
 
 void lower_order(Node& query) {
+  for (Node& select : query.children) {
+    if (select.kind == Kind::select) lower_windows_in(select[0], select);
+  }
   Node* order = query.find(Kind::order_by);
   if (order == nullptr) return;
-  Node* select = only_select(query);
-  if (select != nullptr && select->label.empty() && !aggregates(*select))
-    break_ties(*order, *select);
-  collate_terms(*order);
-}
-
-void lower_window(Node& window) {
-  Node* order = window.find(Kind::order_by);
-  if (order == nullptr) return;
-  const Node* frame = window.find(Kind::frame);
-  const bool measures_distance = frame != nullptr && (*frame)[0].text == "RANGE" &&
-                                 std::ranges::any_of(frame->children, [](const Node& part) {
-                                   return part.kind != Kind::word;
-                                 });
-  if (measures_distance) (*order)[0][0] = as_number(std::move((*order)[0][0]));
-  collate_terms(*order);
+  if (Node* select = only_select(query)) lower_windows_in(*order, *select);
+  lower_order_by(*order, only_select(query));
 }
 
 }  // namespace setsuna::sql

@@ -4,12 +4,14 @@
 
 #include <unordered_map>
 
+#include "named_windows.hpp"
 #include "setsuna/aggregate/aggregate.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/record/regex.hpp"
 #include "sqlite/functions.hpp"
 #include "syntax/parser.hpp"
+#include "time_tests.hpp"
 #include "traits.hpp"
 
 namespace setsuna::sql {
@@ -25,10 +27,23 @@ void expand_aliases(Node& node, const Node& select) {
   }
 }
 
+void note_direction(Node& source) {
+  const Node* query = query_behind(source);
+  const Node* order = query != nullptr ? query->find(Kind::order_by) : nullptr;
+  source.descending = order != nullptr && (*order)[0].text == "DESC";
+}
+
+void inline_all_windows(Node& query) {
+  for (Node& select : query.children) {
+    if (select.kind != Kind::select) continue;
+    inline_windows(select[0], select);
+    if (Node* order = query.find(Kind::order_by)) inline_windows(*order, select);
+  }
+}
+
 class Resolver {
  public:
-  Resolver(std::string_view text, const Connection& connection)
-      : text_(text), connection_(connection) {}
+  Resolver(std::string_view text, Connection& connection) : text_(text), connection_(connection) {}
 
   void resolve(Node& node) {
     const size_t outer_ctes = ctes_.size();
@@ -39,8 +54,9 @@ class Resolver {
     ctes_.resize(outer_ctes);
     try {
       resolve_one(node);
-    } catch (const Error& error) {
-      throw error_at(text_, node.position, error.what());
+    } catch (Error& error) {
+      error.reword(error_at(text_, node.position, error.what()).what());
+      throw;
     }
   }
 
@@ -71,6 +87,9 @@ class Resolver {
       node.position = node[1].position;
       static_cast<void>(Regex(node[1].text));
     }
+    if (relation_of(node)) normalize_time_test(node);
+    if (node.kind == Kind::table || node.kind == Kind::derived) note_direction(node);
+    if (node.kind == Kind::query) inline_all_windows(node);
     if (Node* having = node.find(Kind::having)) expand_aliases(*having, node);
   }
 
@@ -91,7 +110,7 @@ class Resolver {
   }
 
   [[nodiscard]] const Window& stream(const std::string& name) const {
-    if (const Window* window = connection_.find_stream(name)) return *window;
+    if (const Window* window = connection_.open_stream(name)) return *window;
     std::vector<std::string> names;
     for (const Window* window : connection_.streams()) names.push_back(window->name());
     throw Error("there is no stream {}\n  {}The streams are: {}", name, did_you_mean(name, names),
@@ -104,7 +123,7 @@ class Resolver {
     Node& first = arguments.front();
     if (arguments.size() > 1 && is_one_of(call.text, {"min", "max"})) {
       call.text = call.text == "min" ? "least" : "greatest";
-    } else if (is_one_of(call.text, {"dateadd", "datediff"})) {
+    } else if (is_one_of(call.text, {"dateadd", "datediff", "date_trunc"})) {
       if (first.kind == Kind::column) first.kind = Kind::string;
       if (first.kind == Kind::string) check_time_unit(first.text);
     } else if (call.text == "newest") {
@@ -122,7 +141,7 @@ class Resolver {
   }
 
   std::string_view text_;
-  const Connection& connection_;
+  Connection& connection_;
   std::vector<Cte> ctes_;
 };
 
@@ -139,7 +158,7 @@ class Speller {
 
 }  // namespace
 
-Node read_query(std::string_view text, const Connection& connection) {
+Node read_query(std::string_view text, Connection& connection) {
   std::vector<std::string> names;
   for (const Window* window : connection.streams()) {
     names.push_back(window->name());

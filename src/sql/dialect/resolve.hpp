@@ -9,7 +9,7 @@ namespace setsuna::sql {
 
 /// Parses a query, tells streams from CTEs, and gives each thing that has several spellings one.
 /// Throws Error, pointing at the place.
-Node read_query(std::string_view text, const Connection& connection);
+Node read_query(std::string_view text, Connection& connection);
 
 /// SQLite ignores the case of ASCII letters only. This gives all names that differ in the case of
 /// other letters one spelling, which is the column's if a stream has one.

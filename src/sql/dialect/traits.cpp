@@ -32,7 +32,7 @@ bool reads_clock(const Node& node) {
   if (node.kind != Kind::call) return false;
   if (is_one_of(node.text, {"now", "ago"})) return true;
   if (!is_one_of(node.text, {"date", "time", "datetime", "julianday", "unixepoch", "strftime",
-                             "timediff", "dateadd", "datediff"})) {
+                             "timediff", "dateadd", "datediff", "date_trunc"})) {
     return false;
   }
   const bool time_left_out = node[0].children.size() == (node.text == "strftime" ? 1 : 0);

@@ -64,7 +64,6 @@ void Block::read_subquery(const Node& query, const Connection& connection) {
   *this = Block(*select, connection);
 
   const Cut cut(query, *this);
-  if (cut.has_offset) throw NotMaintained{"it has an OFFSET"};
   if (cut.rows) limit(cut);
   if (query.find(Kind::order_by) != nullptr) oldest_first_ = !cut.key && !cut.descending;
 
@@ -81,9 +80,10 @@ void Block::read_subquery(const Node& query, const Connection& connection) {
 }
 
 void Block::limit(const Cut& cut) {
-  if (range_.limit) throw NotMaintained{"it has one LIMIT inside another"};
+  if (range_.limit || !oldest_first_)
+    throw NotMaintained{"it has a LIMIT around another, or around a sort"};
   if (!cut.key && !cut.descending) throw NotMaintained{"its LIMIT keeps the oldest rows"};
-  range_.limit = {*cut.rows, cut.key, cut.descending};
+  range_.limit = {*cut.rows, cut.offset, cut.key, cut.descending};
 }
 
 void Block::translate(Node& expression) const {
@@ -127,6 +127,8 @@ bool Block::add_bound(const Node& condition) {
   if (!is_built_in(column) || !is_row_independent(value)) return false;
 
   const ColumnId id = range_.stream->column(column.text);
+  // Another spelling of a time is neither earlier nor later, and yet not equal.
+  if (id == time_column && written == Relation::equal && !value.is(Kind::call, "now")) return false;
   const auto add = [&](Relation relation) {
     range_.bounds.push_back({id, relation, id == row_id_column ? as_number(value) : value});
   };
@@ -154,6 +156,7 @@ std::string Block::describe() const {
     rows = cut->key ? fmt::format("first {} by {} {}", cut->rows, print(*cut->key),
                                   cut->descending ? "DESC" : "ASC")
                     : "last " + count_of(cut->rows, "row");
+    if (cut->offset > 0) rows += fmt::format(", less an offset of {},", cut->offset);
   }
   return fmt::format(
       "the {} of {}{}{}{}", rows, range_.stream->name(), where(bounds, range_.conditions),
@@ -163,11 +166,11 @@ std::string Block::describe() const {
 Cut::Cut(const Node& query, const Block& block) {
   if (const Node* limit = query.find(Kind::limit)) {
     rows = 0;
-    has_offset = limit->children.size() > 1;
     for (const Node& part : limit->children) {
       const int64_t count = integer_literal(part).value_or(-1);
       if (count < 0 || count > largest_limit) throw NotMaintained{"its LIMIT is not a plain count"};
       *rows += count;
+      if (&part != &limit->children.front()) offset = count;
     }
   }
   const Node* order = query.find(Kind::order_by);

@@ -24,7 +24,7 @@ class Block {
   /// Narrows it by a condition in the select's terms.
   void restrict(const Node& condition);
 
-  /// Keeps only the rows that a LIMIT lets through, and those of its OFFSET.
+  /// Keeps only the rows that a LIMIT lets through.
   void limit(const Cut& cut);
 
   /// An expression in the select's terms, as one of the stream's columns and nothing else.
@@ -66,7 +66,7 @@ struct Cut {
   bool descending = false;
   /// The limit and the offset together.
   std::optional<int64_t> rows;
-  bool has_offset = false;
+  int64_t offset = 0;
 };
 
 /// Whether an expression is the same for every row, and moves with the stream if it moves at all.

@@ -2,22 +2,22 @@
 
 #include <string>
 
-#include "state.hpp"
+#include "setsuna/window/window.hpp"
 
 namespace setsuna::sql {
 
 /// The newest value that a column has had, kept after its row has expired.
-class Newest final : public State {
+class Newest {
  public:
-  /// The stream has the column.
-  Newest(const Window& stream, ColumnId column)
-      : stream_(stream), column_(column), unread_(stream.begin()) {}
+  Newest(const Window& stream, std::string name)
+      : stream_(stream), name_(std::move(name)), unread_(stream.begin()) {}
 
-  void advance(const Moment& /*moment*/) override { expire(); }
-
-  void expire() override {
-    for (RowId id = stream_.end(); id > unread_; --id) {
-      const Value value = reader_.read(rows_.at(id - 1), column_);
+  /// Call it before the window releases rows.
+  void update() {
+    if (unread_ == stream_.end()) return;
+    if (!column_) column_ = stream_.find_column(name_);
+    for (RowId id = stream_.end(); column_ && id > unread_; --id) {
+      const Value value = reader_.read(rows_.at(id - 1), *column_);
       if (value.is_null()) continue;
       value_.assign(value);
       break;
@@ -25,11 +25,15 @@ class Newest final : public State {
     unread_ = stream_.end();
   }
 
-  [[nodiscard]] Value value() const { return value_.get(); }
+  Value value() {
+    update();
+    return value_.get();
+  }
 
  private:
   const Window& stream_;
-  ColumnId column_;
+  std::string name_;
+  std::optional<ColumnId> column_;
   RowId unread_;
   Window::Cursor rows_{stream_};
   ColumnReader reader_;

@@ -202,7 +202,11 @@ class Planner {
     sources[0]->children.push_back(make(Kind::list, "", list));
     select.erase(Kind::where);
     query.erase(Kind::order_by);
-    if (list_is_cut && !cut.has_offset) query.erase(Kind::limit);
+    if (list_is_cut) query.erase(Kind::limit);
+    // With no OFFSET, SQLite would feel free to apply the LIMIT after an outer query's sort.
+    Node* limit = query.find(Kind::limit);
+    if (limit != nullptr && limit->children.size() == 1)
+      limit->children.push_back(make(Kind::number, "0"));
     return true;
   }
 

@@ -37,6 +37,12 @@ std::string Program::compile(Workspace& workspace, Node query, const Window& str
   return print_statement(query);
 }
 
+std::vector<std::string> Program::result_names() const {
+  std::vector<std::string> names(static_cast<size_t>(statement_.size()));
+  for (size_t i = 0; i < names.size(); ++i) names[i] = statement_.name(static_cast<int>(i));
+  return names;
+}
+
 std::vector<std::string> Program::describe() const {
   std::vector<std::string> lines{std::string(statement_.text())};
   for (const auto& [number, parameter] : bound_) {

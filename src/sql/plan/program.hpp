@@ -60,6 +60,8 @@ class Program {
     statement_.run(moment.now, read);
   }
 
+  [[nodiscard]] std::vector<std::string> result_names() const;
+
   /// SQLite's text, then what each parameter stands for.
   [[nodiscard]] std::vector<std::string> describe() const;
 

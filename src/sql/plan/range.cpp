@@ -15,16 +15,17 @@ class TopRows final : public Range, RowReceiver {
         all_rows_(workspace, spec, *this),
         key_(workspace, *spec.limit->key, *spec.stream, all_rows_.failure()),
         count_(static_cast<size_t>(spec.limit->rows)),
+        offset_(static_cast<size_t>(spec.limit->offset)),
         leaders_(count_, {spec.limit->descending}) {}
 
   void advance(const Moment& moment) override {
     receiver_.clear();
     all_rows_.advance(moment);
     failure_.row = -1;
-    size_t left = count_;
-    for (auto entry = leaders_.entries().begin(); left > 0 && entry != leaders_.entries().end();
-         ++entry, --left) {
-      receiver_.enter(entry->row);
+    size_t place = 0;
+    for (auto entry = leaders_.entries().begin();
+         place < count_ && entry != leaders_.entries().end(); ++entry) {
+      if (place++ >= offset_) receiver_.enter(entry->row);
     }
     if (failure_.row >= 0) throw Error("{}", failure_.message);
   }
@@ -59,6 +60,7 @@ class TopRows final : public Range, RowReceiver {
   SlidingRange all_rows_;
   RowValue key_;
   size_t count_;
+  size_t offset_;
   Leaders<Entry, Earlier> leaders_;
 };
 

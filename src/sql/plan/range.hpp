@@ -20,7 +20,10 @@ struct RangeSpec {
 
   /// Only so many of the rows that pass: the first by a key, or with no key the newest.
   struct Limit {
+    /// With the offset.
     int64_t rows;
+    /// So many of the first are left out.
+    int64_t offset;
     std::optional<Node> key;
     bool descending;
   };

@@ -6,7 +6,8 @@ SlidingRange::SlidingRange(Workspace& workspace, const RangeSpec& spec, RowRecei
     : stream_(*spec.stream),
       receiver_(receiver),
       filter_(workspace, spec.conditions, stream_, failure_),
-      most_members_(spec.limit && !spec.limit->key ? spec.limit->rows : INT64_MAX) {
+      most_members_(spec.limit && !spec.limit->key ? spec.limit->rows : INT64_MAX),
+      offset_(spec.limit && !spec.limit->key ? static_cast<size_t>(spec.limit->offset) : 0) {
   for (const auto& [column, relation, value] : spec.bounds) {
     const bool lower = relation == Relation::greater || relation == Relation::at_least;
     (lower ? lower_bounds_ : upper_bounds_)
@@ -29,10 +30,7 @@ void SlidingRange::advance(const Moment& moment) {
     const Row row = head_rows_.at(head_);
     if (!admit(upper_bounds_, row)) break;
     ++head_;
-    if (!filter_.passes(row)) continue;
-    receiver_.enter(row);
-    ++members_;
-    while (members_ > most_members_) drop_oldest();
+    if (filter_.passes(row)) add(row);
   }
   if (failure_.row >= tail_) throw Error("{}", failure_.message);
 }
@@ -44,6 +42,7 @@ void SlidingRange::expire() {
 
 void SlidingRange::restart() {
   receiver_.clear();
+  held_back_.clear();
   failure_ = {};
   tail_ = head_ = members_ = 0;
 }
@@ -63,11 +62,22 @@ bool SlidingRange::admit(std::vector<Bound>& bounds, Row row) {
   return std::ranges::all_of(bounds, [&](Bound& bound) { return bound.test.passes(row); });
 }
 
+void SlidingRange::add(Row row) {
+  ++members_;
+  if (offset_ == 0) {
+    receiver_.enter(row);
+  } else if (held_back_.push_back(row); held_back_.size() > offset_) {
+    receiver_.enter(held_back_.front());
+    held_back_.pop_front();
+  }
+  while (members_ > most_members_) drop_oldest();
+}
+
 void SlidingRange::drop_oldest() {
   const Row row = tail_rows_.at(tail_++);
   if (!filter_.passes(row)) return;
-  receiver_.leave(row);
-  --members_;
+  if (members_-- > std::ssize(held_back_)) return receiver_.leave(row);
+  held_back_.pop_front();
 }
 
 }  // namespace setsuna::sql

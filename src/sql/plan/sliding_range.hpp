@@ -26,6 +26,7 @@ class SlidingRange final : public Range {
 
   void update(Bound& bound, const Moment& moment);
   static bool admit(std::vector<Bound>& bounds, Row row);
+  void add(Row row);
   void drop_oldest();
 
   const Window& stream_;
@@ -35,6 +36,9 @@ class SlidingRange final : public Range {
   std::vector<Bound> lower_bounds_;
   std::vector<Bound> upper_bounds_;
   int64_t most_members_;
+  /// The newest members, which an offset keeps from the receiver.
+  size_t offset_;
+  RowList held_back_;
 
   /// The members are the rows in [tail_, head_) that pass the filter.
   RowId tail_ = 0;

@@ -18,7 +18,8 @@ Parameter Totals::add(const AggregateKind& kind, Node argument, const Node* sett
 
 void Totals::advance(const Moment& moment) {
   for (Total& total : totals_) {
-    if (total.setting && total.setting->update(moment)) {
+    const bool changed = total.setting && total.setting->update(moment);
+    if (changed && !(total.aggregate && total.aggregate->adjust(total.setting->value()))) {
       total.aggregate.reset();
       range_->restart();
     }

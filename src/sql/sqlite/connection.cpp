@@ -45,7 +45,8 @@ Connection::ClockedFileSystem::ClockedFileSystem(const Instant& now)
 
 Connection::ClockedFileSystem::~ClockedFileSystem() { sqlite3_vfs_unregister(&shim_); }
 
-Connection::Connection(Duration timeout) : timeout_(timeout) {
+Connection::Connection(Duration timeout, StreamSource other_streams)
+    : timeout_(timeout), other_streams_(std::move(other_streams)) {
   sqlite3* opened = nullptr;
   const int status = sqlite3_open_v2(
       ":memory:", &opened, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, file_system_.name());
@@ -83,6 +84,15 @@ const Window* Connection::find_stream(std::string_view name) const {
   const auto found = std::ranges::find_if(
       streams_, [&](const Window* window) { return same_name(window->name(), name); });
   return found == streams_.end() ? nullptr : *found;
+}
+
+const Window* Connection::open_stream(std::string_view name) {
+  if (const Window* known = find_stream(name)) return known;
+  // SQLite's own tables would hide a stream of that name, so there is none.
+  const Window* opened =
+      other_streams_ && !upper_case(name).starts_with("SQLITE_") ? other_streams_(name) : nullptr;
+  if (opened != nullptr) attach(*opened);
+  return opened;
 }
 
 Error Connection::failure() const {

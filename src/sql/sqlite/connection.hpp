@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "setsuna/sql/database.hpp"
 #include "setsuna/window/window.hpp"
 
 namespace setsuna::sql {
@@ -17,7 +18,7 @@ namespace setsuna::sql {
 class Connection {
  public:
   /// Zero sets no limit.
-  explicit Connection(Duration timeout);
+  explicit Connection(Duration timeout, StreamSource other_streams = {});
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection() = default;
@@ -29,6 +30,8 @@ class Connection {
   void redeclare();
   [[nodiscard]] const std::vector<const Window*>& streams() const { return streams_; }
   [[nodiscard]] const Window* find_stream(std::string_view name) const;
+  /// The same, but asks for one that is not attached yet.
+  const Window* open_stream(std::string_view name);
 
   /// Sets what "now" means, and starts the deadline, for one run of a statement.
   void begin_run(Instant now) {
@@ -66,6 +69,7 @@ class Connection {
   bool past_deadline();
 
   Duration timeout_;
+  StreamSource other_streams_;
   Instant now_;
   std::optional<Duration> deadline_;
   std::vector<const Window*> streams_;

@@ -84,8 +84,9 @@ void choose_bounds(const Declaration& declared, sqlite3_index_info& plan) {
         on_time ? static_cast<Relation>(function) : native_relation(constraint.op);
     if (constraint.usable == 0 || !relation || (!on_time && constraint.iColumn != 0)) continue;
     bounds += {on_time ? by_time : by_id, static_cast<char>('0' + static_cast<int>(*relation))};
-    plan.aConstraintUsage[i] = {.argvIndex = static_cast<int>(bounds.size() / 2),
-                                .omit = on_time ? uint8_t{1} : uint8_t{0}};
+    plan.aConstraintUsage[i] = {
+        .argvIndex = static_cast<int>(bounds.size() / 2),
+        .omit = on_time && relation != Relation::equal ? uint8_t{1} : uint8_t{0}};
     rows = relation == Relation::equal ? 1 : rows / 10 + 1;
   }
   plan.idxStr = sqlite3_mprintf("%s", bounds.c_str());

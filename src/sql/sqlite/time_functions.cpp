@@ -69,6 +69,8 @@ std::optional<Instant> add(Instant time, double count, const Unit& unit) {
   return chrono::sys_days(date) + (time - day);
 }
 
+constexpr Instant early_monday = chrono::sys_days(chrono::year(-1) / 12 / chrono::Monday[1]);
+
 /// Numbers the units, so that a difference counts the boundaries between two times, as H2 does.
 int64_t ordinal(Instant time, const Unit& unit) {
   if (unit.months != 0) {
@@ -76,8 +78,13 @@ int64_t ordinal(Instant time, const Unit& unit) {
     const int64_t month = static_cast<unsigned>(date.month()) - 1;
     return (int64_t{static_cast<int>(date.year())} * 12 + month) / unit.months;
   }
-  constexpr Instant early_monday = chrono::sys_days(chrono::year(-1) / 12 / chrono::Monday[1]);
   return (time - early_monday) / unit.length;
+}
+
+Instant start_of(Instant time, const Unit& unit) {
+  const int64_t number = ordinal(time, unit);
+  if (unit.months == 0) return early_monday + number * unit.length;
+  return chrono::sys_days(chrono::year(0) / 1 / 1 + chrono::months(number * unit.months));
 }
 
 /// Registers a function that gives a timestamp: `std::optional<Instant> body(Arguments)`.
@@ -107,6 +114,12 @@ void add_time_functions(Connection& connection) {
     const Value count = to_number(arguments[1]);
     const auto time = to_instant(arguments[2], connection.now());
     return time && !count.is_null() ? add(*time, count.real(), unit) : std::nullopt;
+  });
+
+  add_timestamp_function(connection, "date_trunc", 2, [&](Arguments arguments) {
+    const Unit& unit = find_unit(to_text(arguments[0]));
+    const auto time = to_instant(arguments[1], connection.now());
+    return time ? std::optional(start_of(*time, unit)) : std::nullopt;
   });
 
   add_function(connection, "datediff", 3, [&](Arguments arguments) {

@@ -88,6 +88,27 @@ Value times_average(Arguments arguments) {
   return Value(product * (1 - std::copysign(4 * std::numeric_limits<double>::epsilon(), product)));
 }
 
+Value sort_key(Arguments arguments) {
+  const Value size = arguments[0].is_text() ? quantity(arguments[0].text()) : Value();
+  return size.is_null() ? arguments[0] : size;
+}
+
+// SQLite's min and max put every number before every text, whatever the collation. So a number goes
+// through them as a quantity, after white space that marks it.
+constexpr std::string_view number_mark = "\v\f\v";
+
+Value number_as_text(Value value, std::string& text) {
+  if (!value.is_number()) return value;
+  text = number_mark;
+  if (std::isinf(value.real())) return Value(text += value.real() > 0 ? "1e999" : "-1e999");
+  return Value(text += value.is_integer() ? to_text(value) : fmt::format("{}", value.real()));
+}
+
+Value number_from_text(Arguments arguments) {
+  const Value value = arguments[0];
+  return value.is_text() && value.text().starts_with(number_mark) ? to_number(value) : value;
+}
+
 /// SQLite forgets a function's own cache at each reset, so this one keeps the compiled patterns.
 class Regexp {
  public:
@@ -139,6 +160,11 @@ void add_value_functions(Connection& connection) {
     text = to_text(arguments[0]);
     return arguments[0].is_null() ? Value() : Value(text);
   });
+  add_function(connection, "sort_key", 1, sort_key);
+  add_function(connection, "as_text", 1, [text = std::string()](Arguments arguments) mutable {
+    return number_as_text(arguments[0], text);
+  });
+  add_function(connection, "as_typed", 1, number_from_text);
   add_function(connection, "is_between", 3, is_between);
   add_function(connection, "is_same", 2, is_same);
   add_function(connection, "nullif", 2, null_if);

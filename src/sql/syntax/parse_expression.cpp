@@ -142,7 +142,7 @@ Node Parser::primary() {
   for (const auto& [key, function] : {std::pair{"CURRENT_TIMESTAMP", "now"},
                                       {"CURRENT_DATE", "date"},
                                       {"CURRENT_TIME", "time"}}) {
-    if (!tokens_.accept(key)) continue;
+    if (tokens_.at_users_name() || !tokens_.accept(key)) continue;
     tokens_.accept("( )");
     return make_call(function);
   }

@@ -143,8 +143,8 @@ bool Tokens::at_name() const {
   return peek().type == Type::quoted_name || (peek().type == Type::word && !is_reserved(peek()));
 }
 
-bool Tokens::at_keyword_name() const {
-  return is_reserved(peek()) && std::ranges::any_of(names_, [&](const std::string& name) {
+bool Tokens::at_users_name() const {
+  return peek().type == Type::word && std::ranges::any_of(names_, [&](const std::string& name) {
            return same_name(name, peek().key);
          });
 }

@@ -23,6 +23,8 @@ struct Token {
   size_t end;
 };
 
+bool is_reserved(const Token& token);
+
 /// The tokens of a query, and a place among them.
 class Tokens {
  public:
@@ -39,8 +41,9 @@ class Tokens {
 
   /// Whether a name comes next: a quoted one, or a word that is not reserved.
   [[nodiscard]] bool at_name() const;
-  /// Whether the next word is reserved, but the user has a column or stream of that name.
-  [[nodiscard]] bool at_keyword_name() const;
+  /// Whether the user has a column or stream that is named like the next word.
+  [[nodiscard]] bool at_users_name() const;
+  [[nodiscard]] bool at_keyword_name() const { return is_reserved(peek()) && at_users_name(); }
   std::string expect_name(std::string_view what);
 
   /// The user's text from `begin` to the end of the last token taken.
@@ -56,7 +59,5 @@ class Tokens {
   std::vector<Token> tokens_;
   size_t next_ = 0;
 };
-
-bool is_reserved(const Token& token);
 
 }  // namespace setsuna::sql

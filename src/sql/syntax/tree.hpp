@@ -94,6 +94,8 @@ struct Node {
   size_t position = 0;
   /// Of a table: the query of the CTE that it names, if that is a plain, earlier one.
   std::shared_ptr<const Node> definition;
+  /// Of a table or derived: its query, as the user wrote it, gives rows that tie newest first.
+  bool descending = false;
 };
 
 /// Builds a node, moving its children in.

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace setsuna {
+
+/// A count that other threads and processes may read at any time.
+class Counter {
+ public:
+  void add(int64_t count = 1) { value_.fetch_add(count, std::memory_order_relaxed); }
+  /// Cheaper, for a counter that only one thread changes.
+  void bump() { value_.store(get() + 1, std::memory_order_relaxed); }
+  [[nodiscard]] int64_t get() const { return value_.load(std::memory_order_relaxed); }
+
+ private:
+  std::atomic<int64_t> value_ = 0;
+};
+
+/// What became of each record that was received.
+struct InputCounters {
+  Counter accepted;
+  /// By `-offset`.
+  Counter skipped;
+  /// A message that could not be read counts as one.
+  Counter rejected;
+};
+
+/// Each stage counts some of the one before.
+struct RuleCounters {
+  Counter seen;
+  Counter passed_triggers;
+  Counter passed_queries;
+  Counter failed_queries;
+};
+
+struct ActionCounters {
+  Counter succeeded;
+  Counter failed;
+  Counter timed_out;
+};
+
+/// Different threads change the groups, so each has a cache line of its own.
+struct Counters {
+  alignas(64) InputCounters input;
+  alignas(64) RuleCounters rule;
+  alignas(64) ActionCounters actions;
+};
+
+}  // namespace setsuna

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "setsuna/base/limits.hpp"
+#include "setsuna/record/field.hpp"
+
+namespace setsuna::msgpack {
+
+enum class Type : uint8_t {
+  nil,
+  boolean,
+  natural,
+  integer,
+  single,
+  real,
+  text,
+  extension,
+  array,
+  map
+};
+
+/// A value, or the start of an array or a map. A str and a bin are both text.
+struct Item {
+  [[nodiscard]] bool is_scalar() const { return type < Type::extension; }
+  /// How many values follow as part of it.
+  [[nodiscard]] uint64_t members() const {
+    if (type == Type::map) return 2 * number;
+    return type == Type::array ? number : 0;
+  }
+
+  /// A scalar as a field. A number is spelled in `scratch`.
+  [[nodiscard]] Field field(std::string& scratch) const;
+
+  Type type;
+  /// Its bits, its length or its count.
+  uint64_t number;
+  /// Where a text's bytes start.
+  const char* data;
+};
+
+/// Walks through bytes that a Framer has found to be whole.
+class Reader {
+ public:
+  explicit Reader(const char* bytes) : next_(bytes) {}
+
+  Item next() {
+    // Nearly everything in a record is a short text.
+    const auto first = static_cast<uint8_t>(*next_);
+    if ((first & 0xE0) != 0xA0) return read_any();
+    const Item item{Type::text, first & 0x1FU, next_ + 1};
+    next_ = item.data + item.number;
+    return item;
+  }
+  /// Passes a whole value, and returns its bytes.
+  std::string_view skip();
+
+ private:
+  Item read_any();
+
+  const char* next_;
+};
+
+/// Finds where each value of a stream ends. It goes on where it was when more bytes have come, and
+/// refuses a value as soon as a declared length shows it to be past a limit.
+class Framer {
+ public:
+  /// The size of the value that `bytes` start with, once it is whole. Until then, each call must
+  /// get the same bytes and more. Throws Error.
+  std::optional<size_t> measure(std::string_view bytes);
+
+ private:
+  size_t size_ = 0;
+  size_t depth_ = 0;
+  /// How many values each open array or map still lacks.
+  std::array<uint64_t, max_nesting + 1> lacking_{};
+};
+
+/// Appends a text in the forms that readers from before 2013 know too. Only 64 KiB of it are kept.
+void append_text(std::string& out, std::string_view text);
+
+}  // namespace setsuna::msgpack

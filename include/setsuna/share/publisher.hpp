@@ -1,0 +1,51 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+
+#include "setsuna/base/error.hpp"
+#include "setsuna/record/segment_log.hpp"
+#include "setsuna/share/card.hpp"
+
+namespace setsuna::share {
+
+/// Makes this process and its rows known in a shared database. Engine thread only.
+class Publisher {
+ public:
+  /// If the stream is named and has no live writer, its old rows are dropped. Throws Error.
+  Publisher(Membership& database, OwnBoard& board, Profile profile);
+  Publisher(const Publisher&) = delete;
+  Publisher& operator=(const Publisher&) = delete;
+  /// The rows of a named stream stay.
+  ~Publisher();
+
+  [[nodiscard]] const std::string& id() const { return id_; }
+
+  void declare(const std::shared_ptr<const Columns>& columns) { writer_.declare(columns); }
+  /// Once it returns, other processes can read the batch.
+  PlacedBatch append(const Batch& batch);
+
+  /// Removes what has expired, ours and that of processes that have ended, and publishes everything
+  /// again if the database has been emptied.
+  void tidy(Instant now);
+
+ private:
+  std::shared_ptr<Segment> make_segment(size_t capacity, int failures);
+  void drop_abandoned_stream();
+  bool republish_if_lost();
+  void withdraw(const Error& cause);
+
+  Membership& database_;
+  OwnBoard& board_;
+  Profile profile_;
+  std::string id_;
+  std::vector<Descriptor> locks_;
+  int64_t joinings_;
+  /// From the board's first_segment on.
+  std::deque<std::shared_ptr<const Segment>> segments_;
+  SegmentWriter writer_;
+  Instant next_sweep_;
+};
+
+}  // namespace setsuna::share

@@ -1,0 +1,36 @@
+#include "setsuna/base/gzip.hpp"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include <array>
+#include <memory>
+
+#include "setsuna/base/limits.hpp"
+
+namespace setsuna {
+
+std::string gunzip(std::string_view packed) {
+  constexpr int gzip_framing = 16;
+  z_stream stream{.next_in = reinterpret_cast<const Bytef*>(packed.data()),
+                  .avail_in = static_cast<uInt>(packed.size())};
+  if (inflateInit2(&stream, MAX_WBITS + gzip_framing) != Z_OK) throw std::bad_alloc();
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> owned(&stream, inflateEnd);
+
+  std::string text;
+  std::array<char, 32 * 1024UL> piece{};
+  while (true) {
+    stream.next_out = reinterpret_cast<Bytef*>(piece.data());
+    stream.avail_out = piece.size();
+    const int status = inflate(&stream, Z_NO_FLUSH);
+    if (status != Z_OK && status != Z_STREAM_END)
+      throw Error("bad gzip data: {}", stream.msg != nullptr ? stream.msg : "it is cut short");
+    check_message_size(text.size() + piece.size() - stream.avail_out);
+    text.append(piece.data(), piece.size() - stream.avail_out);
+    if (status != Z_STREAM_END) continue;
+    if (stream.avail_in == 0) return text;
+    inflateReset(&stream);
+  }
+}
+
+}  // namespace setsuna

@@ -1,0 +1,103 @@
+#include <cmath>
+
+#include "inspect.hpp"
+#include "setsuna/base/duration.hpp"
+#include "setsuna/base/names.hpp"
+#include "setsuna/base/text.hpp"
+
+namespace setsuna {
+namespace {
+
+using share::Card;
+
+/// The span over which a stream's rate is taken.
+constexpr Duration rate_span = std::chrono::seconds(10);
+
+Value count(const Counter& counter) { return Value(counter.get()); }
+
+void add_row(ResultWriter& table, std::initializer_list<Value> values) {
+  for (const Value value : values) table.add(value);
+}
+
+ResultWriter list_processes(const Snapshot& snapshot, OutputForm form) {
+  ResultWriter table(
+      form, {"pid", "state", "stream", "input", "started", "accepted", "skipped", "rejected"});
+  for (const auto& card : snapshot.processes()) {
+    const share::Profile& profile = card->profile();
+    const InputCounters& input = card->board().counters.input;
+    add_row(table, {Value(int64_t{profile.pid}), Value(card->is_alive() ? "running" : "ended"),
+                    Value(profile.stream), Value(profile.input),
+                    Value(TimestampWriter().write(profile.started)), count(input.accepted),
+                    count(input.skipped), count(input.rejected)});
+  }
+  return table;
+}
+
+double records_per_second(const Window& window, Instant started) {
+  const Duration span = std::clamp<Duration>(std::min(window.now() - started, window.length()),
+                                             std::chrono::seconds(1), rate_span);
+  Window::Cursor rows(window);
+  RowId first = window.end();
+  while (first > window.begin() && rows.at(first - 1).time() > window.now() - span) --first;
+  return std::round(static_cast<double>(window.end() - first) /
+                    std::chrono::duration<double>(span).count() * 10) /
+         10;
+}
+
+ResultWriter list_streams(Snapshot& snapshot, OutputForm form) {
+  ResultWriter table(
+      form, {"stream", "atime", "rows", "rows_per_second", "memory_bytes", "rejected", "columns"});
+  for (const std::string& name : snapshot.stream_names()) {
+    const Window& window = snapshot.read(name);
+    Instant started = snapshot.now();
+    int64_t rejected = 0;
+    for (const auto& card : snapshot.processes()) {
+      if (!same_name(card->profile().stream, name)) continue;
+      started = std::min(started, card->profile().started);
+      rejected += card->board().counters.input.rejected.get();
+    }
+    add_row(
+        table,
+        {Value(name), Value(format_duration(window.length())), Value(window.end() - window.begin()),
+         Value(records_per_second(window, started)), Value(static_cast<int64_t>(window.bytes())),
+         Value(rejected), Value(join(window.columns(), " "))});
+  }
+  return table;
+}
+
+ResultWriter list_rules(const Snapshot& snapshot, OutputForm form) {
+  ResultWriter table(form, {"pid", "seen", "passed_trigger", "passed_query", "failed_queries",
+                            "actions_ok", "actions_failed", "actions_timed_out", "rule"});
+  for (const auto& card : snapshot.processes()) {
+    if (!card->is_alive()) continue;
+    const auto& [input, rule, actions] = card->board().counters;
+    const std::string& condition = card->profile().rule;
+    add_row(table,
+            {Value(int64_t{card->profile().pid}), count(rule.seen), count(rule.passed_triggers),
+             count(rule.passed_queries), count(rule.failed_queries), count(actions.succeeded),
+             count(actions.failed), count(actions.timed_out),
+             Value(condition.empty() ? "every record" : condition)});
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string status(const Request& request, OutputForm form) {
+  Snapshot snapshot(request.database);
+  std::array<std::pair<const char*, ResultWriter>, 3> sections{
+      {{"processes", list_processes(snapshot, form)},
+       {"streams", list_streams(snapshot, form)},
+       {"rules", list_rules(snapshot, form)}}};
+  std::vector<std::string> parts;
+  for (auto& [title, table] : sections) {
+    const std::string rows = table.finish();
+    parts.push_back(form == OutputForm::json
+                        ? fmt::format("\"{}\":[{}]", title, join(split(rows, "\n"), ","))
+                        : fmt::format("{}\n{}", upper_case(title), rows));
+  }
+  if (form == OutputForm::json) return "{" + join(parts, ",") + "}\n";
+  return snapshot.processes().empty() ? fmt::format("{}\n", nothing_runs) : join(parts, "\n");
+}
+
+}  // namespace setsuna

@@ -1,0 +1,132 @@
+#include "setsuna/formats/msgpack.hpp"
+
+#include <bit>
+#include <cmath>
+
+namespace setsuna::msgpack {
+namespace {
+
+/// What a first byte says: the type, and the value or length, or how many bytes after it hold that.
+struct Code {
+  bool valid = true;
+  Type type = Type::nil;
+  uint8_t width = 0;
+  int8_t immediate = 0;
+};
+
+constexpr std::array<Code, 256> codes = [] {
+  std::array<Code, 256> table{};
+  const auto immediates = [&](int first, int last, Type type, int start) {
+    for (int byte = first; byte <= last; ++byte)
+      table[byte] = {true, type, 0, static_cast<int8_t>(start + byte - first)};
+  };
+  const auto doubling = [&](int first, int last, Type type, int width) {
+    for (int byte = first; byte <= last; ++byte)
+      table[byte] = {true, type, static_cast<uint8_t>(width << (byte - first))};
+  };
+  immediates(0x00, 0x7F, Type::natural, 0);
+  immediates(0x80, 0x8F, Type::map, 0);
+  immediates(0x90, 0x9F, Type::array, 0);
+  immediates(0xA0, 0xBF, Type::text, 0);
+  table[0xC1].valid = false;
+  immediates(0xC2, 0xC3, Type::boolean, 0);
+  doubling(0xC4, 0xC6, Type::text, 1);
+  doubling(0xC7, 0xC9, Type::extension, 1);
+  doubling(0xCA, 0xCA, Type::single, 4);
+  doubling(0xCB, 0xCB, Type::real, 8);
+  doubling(0xCC, 0xCF, Type::natural, 1);
+  doubling(0xD0, 0xD3, Type::integer, 1);
+  for (int byte = 0xD4; byte <= 0xD8; ++byte)
+    immediates(byte, byte, Type::extension, 1 << (byte - 0xD4));
+  doubling(0xD9, 0xDB, Type::text, 1);
+  doubling(0xDC, 0xDD, Type::array, 2);
+  doubling(0xDE, 0xDF, Type::map, 2);
+  immediates(0xE0, 0xFF, Type::integer, -32);
+  return table;
+}();
+
+const Code& code_at(const char* bytes) { return codes[static_cast<uint8_t>(*bytes)]; }
+
+/// The first byte, and those that its code asks for, must be there.
+Item read_head(const char* bytes) {
+  const Code code = code_at(bytes);
+  const bool negative = code.width > 0 && code.type == Type::integer && (bytes[1] & 0x80) != 0;
+  auto number = static_cast<uint64_t>(negative ? -1 : int64_t{code.immediate});
+  for (size_t i = 1; i <= code.width; ++i) number = (number << 8) | static_cast<uint8_t>(bytes[i]);
+  return {code.type, number, bytes + 1 + code.width};
+}
+
+/// The bytes after the head that are not values themselves.
+uint64_t payload(const Item& item) {
+  if (item.type == Type::extension) return item.number + 1;
+  return item.type == Type::text ? item.number : 0;
+}
+
+template <typename Real>
+Field real_field(Real real, std::string& scratch) {
+  // JSON has no way to write the others.
+  return std::isfinite(real) ? Field{scratch = fmt::format("{}", real), FieldType::number}
+                             : null_field;
+}
+
+}  // namespace
+
+Field Item::field(std::string& scratch) const {
+  switch (type) {
+    case Type::text: return {{data, number}};
+    case Type::boolean: return {number != 0 ? "true" : "false", FieldType::boolean};
+    case Type::natural: return {scratch = std::to_string(number), FieldType::number};
+    case Type::integer:
+      return {scratch = std::to_string(static_cast<int64_t>(number)), FieldType::number};
+    case Type::single:
+      return real_field(std::bit_cast<float>(static_cast<uint32_t>(number)), scratch);
+    case Type::real: return real_field(std::bit_cast<double>(number), scratch);
+    default: return null_field;
+  }
+}
+
+Item Reader::read_any() {
+  const Item item = read_head(next_);
+  next_ = item.data + payload(item);
+  return item;
+}
+
+std::string_view Reader::skip() {
+  const char* const start = next_;
+  for (uint64_t left = 1; left > 0; --left) left += next().members();
+  return {start, next_};
+}
+
+std::optional<size_t> Framer::measure(std::string_view bytes) {
+  while (size_ < bytes.size()) {
+    const Code& code = code_at(&bytes[size_]);
+    if (!code.valid) throw Error("byte {} is not MessagePack", size_ + 1);
+    if (size_ + code.width >= bytes.size()) break;
+    const Item item = read_head(&bytes[size_]);
+    const uint64_t end = size_ + 1 + code.width + payload(item);
+    // Each member takes a byte at least.
+    check_message_size(end + item.members());
+    if (end > bytes.size()) break;
+    size_ = end;
+    if (item.type >= Type::array) check_nesting(depth_ + 1);
+    if (item.members() > 0) {
+      lacking_[depth_++] = item.members();
+      continue;
+    }
+    while (depth_ > 0 && --lacking_[depth_ - 1] == 0) --depth_;
+    if (depth_ == 0) return std::exchange(size_, 0);
+  }
+  return std::nullopt;
+}
+
+void append_text(std::string& out, std::string_view text) {
+  text = text.substr(0, UINT16_MAX);
+  if (text.size() < 32) {
+    out += static_cast<char>(0xA0 | text.size());
+  } else {
+    out += {'\xDA', static_cast<char>(text.size() >> 8), static_cast<char>(text.size())};
+  }
+  out += text;
+}
+
+}  // namespace setsuna::msgpack

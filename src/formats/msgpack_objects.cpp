@@ -1,0 +1,64 @@
+#include "setsuna/formats/msgpack.hpp"
+#include "setsuna/formats/objects.hpp"
+#include "setsuna/record/json.hpp"
+
+namespace setsuna {
+namespace {
+
+using msgpack::Item;
+using msgpack::Reader;
+using msgpack::Type;
+
+std::string_view read_key(Reader& reader, std::string& scratch) {
+  const Item key = reader.next();
+  if (!key.is_scalar()) throw Error("a key is not a text or a number");
+  return key.field(scratch).text;
+}
+
+void append_as_json(std::string& out, const Item& item, Reader& reader) {
+  std::string scratch;
+  if (item.is_scalar()) return append_json(out, item.field(scratch));
+  if (item.type == Type::extension) throw Error("it has a value of an extension type");
+  out += item.type == Type::map ? '{' : '[';
+  for (uint64_t i = 0; i < item.number; ++i) {
+    if (item.type == Type::map) {
+      append_json_key(out, read_key(reader, scratch));
+    } else if (i > 0) {
+      out += ',';
+    }
+    append_as_json(out, reader.next(), reader);
+  }
+  out += item.type == Type::map ? '}' : ']';
+}
+
+void read_record(const Item& map, Reader& reader, ObjectCollector& records) {
+  if (map.type != Type::map) throw Error("it is not a map");
+  for (uint64_t i = 0; i < map.number; ++i) {
+    const std::string_view name = read_key(reader, records.scratch());
+    const Item value = reader.next();
+    std::string& text = records.scratch();
+    if (!value.is_scalar()) append_as_json(text, value, reader);
+    records.add(name, value.is_scalar() ? value.field(text) : Field{text, FieldType::nested});
+  }
+  records.end_record();
+}
+
+}  // namespace
+
+void read_msgpack_objects(std::string_view body, ObjectCollector& records) try {
+  for (msgpack::Framer framer; !body.empty();) {
+    const auto size = framer.measure(body);
+    if (!size) throw Error("it is cut short");
+    Reader reader(body.data());
+    const Item top = reader.next();
+    if (top.type != Type::array) read_record(top, reader, records);
+    for (uint64_t i = 0; top.type == Type::array && i < top.number; ++i)
+      read_record(reader.next(), reader, records);
+    body.remove_prefix(*size);
+  }
+} catch (Error& error) {
+  error.reword(fmt::format("MessagePack record {}: {}", records.count() + 1, error.what()));
+  throw;
+}
+
+}  // namespace setsuna

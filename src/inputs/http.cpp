@@ -1,0 +1,147 @@
+#include <algorithm>
+
+#include "kinds.hpp"
+#include "setsuna/base/letters.hpp"
+#include "setsuna/base/text.hpp"
+#include "setsuna/formats/form.hpp"
+#include "setsuna/formats/objects.hpp"
+#include "setsuna/net/http_server.hpp"
+
+namespace setsuna {
+namespace {
+
+enum class BodyKind { form, json, msgpack };
+
+/// `curl -d` calls everything a form, so for that type and for unknown ones the first byte decides.
+BodyKind kind_of(const HttpRequest& request) {
+  const std::string_view body = request.body;
+  const std::string type = lower_ascii(request.content_type);
+  if (trim(body).empty()) return BodyKind::form;
+  if (type.find("json") != std::string::npos) return BodyKind::json;
+  if (type.find("msgpack") != std::string::npos) return BodyKind::msgpack;
+  if (trim(body)[0] == '{' || trim(body)[0] == '[' || body.starts_with("\xEF\xBB\xBF{"))
+    return BodyKind::json;
+  const auto first = static_cast<uint8_t>(body[0]);
+  const bool map_or_array = (first >= 0x80 && first <= 0x9F) || (first >= 0xDC && first <= 0xDF);
+  if (map_or_array) return BodyKind::msgpack;
+  if (body.find('=') == std::string_view::npos)
+    throw Error("the body is not a form, JSON or MessagePack");
+  return BodyKind::form;
+}
+
+/// The keys as columns.
+Columns names_of(const Form& form) {
+  Columns names;
+  for (const auto& [key, value] : form) {
+    if (key.empty()) throw Error("a value has no key");
+    names.push_back(upper_case(key));
+    if (std::ranges::count(names, names.back()) > 1)
+      throw Error("the key {} is given twice", excerpt(key));
+  }
+  return names;
+}
+
+class HttpInput final : public Input {
+ public:
+  HttpInput(const InputSettings& settings, std::shared_ptr<Intake> intake)
+      : server_(settings.http_endpoint),
+        context_(settings.http_context.empty() ? "" : "/" + settings.http_context),
+        has_token_(settings.token.has_value()),
+        intake_(std::move(intake)),
+        http_({settings.token, [this](const HttpRequest& request) { admit(request); },
+               [this](HttpRequest& request) { handle(request); },
+               [this](const HttpRefusal& refusal, const std::string& peer) {
+                 // Health checks and browsers ask for other paths, and send no record there.
+                 if (refusal.status != 404) intake_->refuse(1, peer, refusal.what());
+               }}) {}
+
+  [[nodiscard]] std::string name() const override { return "http " + server_.address(); }
+
+  [[nodiscard]] std::optional<std::string> greeting() const override {
+    const char* reach = has_token_ ? "requests need the token"
+                                   : "anyone who can reach it can send records; --token guards it";
+    return fmt::format(
+        "HTTP listening on http://{}{} ({})", server_.address(), context_.empty() ? "/" : context_,
+        server_.is_loopback() ? "this machine only; -httpbindaddr 0.0.0.0 opens it to others"
+                              : reach);
+  }
+
+  void run(const StopFlag& stop) override {
+    server_.run([&](Socket& socket) { http_.serve(socket); }, stop);
+  }
+
+ private:
+  void admit(const HttpRequest& request) const {
+    const std::string_view path = request.path;
+    if (!path.starts_with(context_) ||
+        (path.size() > context_.size() && path[context_.size()] != '/')) {
+      throw HttpRefusal(404, Error("records go to {}", context_));
+    }
+    const bool checks_health = request.method == "HEAD" && request.query.empty();
+    if (request.method != "GET" && request.method != "POST" && request.method != "PUT" &&
+        !checks_health) {
+      throw HttpRefusal(405, Error("send records by GET, POST or PUT"));
+    }
+  }
+
+  void handle(HttpRequest& request) {
+    const BodyKind kind = kind_of(request);
+    if (kind != BodyKind::form) return store_objects(kind, request.body);
+    Form form;
+    read_form(request.query, form);
+    form.insert(form.end(), request.parts.begin(), request.parts.end());
+    read_form(trim(request.body), form);
+    if (!form.empty()) store_form(form);
+  }
+
+  void store_form(const Form& form) {
+    const Columns names = names_of(form);
+    if (intake_->skip(1) > 0) return;
+    const auto columns = intake_->fixed_columns([&] { return std::make_shared<Columns>(names); });
+    if (!std::ranges::is_permutation(names, *columns)) {
+      throw Error("its keys are {}, but the stream's columns are {}", excerpt(join(names, " ")),
+                  excerpt(join(*columns, " ")));
+    }
+    BatchBuilder builder;
+    for (const std::string& column : *columns) {
+      builder.add(
+          form[static_cast<size_t>(std::ranges::find(names, column) - names.begin())].second);
+    }
+    builder.end_record(wall_time());
+    store(builder.finish(columns));
+  }
+
+  void store_objects(BodyKind kind, std::string& body) {
+    const auto read = [&](size_t skip) {
+      ObjectCollector records(wall_time(), skip);
+      kind == BodyKind::json ? read_json_objects(body, records)
+                             : read_msgpack_objects(body, records);
+      return records;
+    };
+    // Only a body that is good counts towards the offset.
+    ObjectCollector records = read(0);
+    if (const size_t skipped = intake_->skip(records.count())) records = read(skipped);
+    for (Batch& batch : records.finish()) store(std::move(batch));
+  }
+
+  void store(Batch batch) {
+    if (!intake_->sink().accept(std::move(batch)))
+      throw HttpRefusal(500, Error("the server has failed, and is stopping"));
+  }
+
+  TcpServer server_;
+  std::string context_;
+  bool has_token_;
+  std::shared_ptr<Intake> intake_;
+  HttpServer http_;
+};
+
+}  // namespace
+
+std::unique_ptr<Input> make_http_input(const InputSettings& settings,
+                                       const std::shared_ptr<Intake>& intake) {
+  if (!settings.http) return nullptr;
+  return at_place("-httpserver", [&] { return std::make_unique<HttpInput>(settings, intake); });
+}
+
+}  // namespace setsuna

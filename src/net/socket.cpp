@@ -1,0 +1,68 @@
+#include "setsuna/net/socket.hpp"
+
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <array>
+#include <cerrno>
+
+#include "setsuna/base/clock.hpp"
+
+namespace setsuna {
+namespace {
+
+/// A client may send all its requests before it reads a reply, so reading goes on this far ahead.
+constexpr size_t most_unsent = 32UL << 20;
+constexpr int patience_ms = 1000;
+
+bool ready(int descriptor, int events, int timeout_ms) {
+  pollfd watched{descriptor, static_cast<int16_t>(events)};
+  return poll(&watched, 1, timeout_ms) > 0;
+}
+
+}  // namespace
+
+bool Socket::send_some() {
+  if (unsent() == 0) return true;
+  const ssize_t sent =
+      send(descriptor_.number(), replies_.data() + sent_, unsent(), MSG_DONTWAIT | MSG_NOSIGNAL);
+  if (sent < 0) return errno == EAGAIN || errno == EINTR;
+  sent_ += static_cast<size_t>(sent);
+  if (sent_ >= unsent()) replies_.erase(0, std::exchange(sent_, 0));
+  return true;
+}
+
+size_t Socket::receive(std::span<char> buffer) {
+  while (send_some() && !interrupted_) {
+    const bool reading = unsent() < most_unsent;
+    if (unsent() > 0)
+      ready(descriptor_.number(), reading ? POLLIN | POLLOUT : POLLOUT, patience_ms);
+    if (!reading) continue;
+    const ssize_t size =
+        recv(descriptor_.number(), buffer.data(), buffer.size(), unsent() > 0 ? MSG_DONTWAIT : 0);
+    if (size >= 0) return static_cast<size_t>(size);
+    if (errno != EAGAIN && errno != EINTR) break;
+  }
+  return 0;
+}
+
+void Socket::close() {
+  const int socket = descriptor_.number();
+  for (bool taking = true; taking && send_some() && unsent() > 0;)
+    taking = ready(socket, POLLOUT, patience_ms);
+  // Closing with unread bytes resets the connection, and the client would lose those replies.
+  shutdown(socket, SHUT_WR);
+  std::array<char, 16 * 1024UL> ignored{};
+  const Duration deadline = steady_time() + Duration(patience_ms);
+  for (bool open = true; open && steady_time() < deadline;) {
+    open =
+        ready(socket, POLLIN, patience_ms) && recv(socket, ignored.data(), ignored.size(), 0) > 0;
+  }
+}
+
+void Socket::interrupt() {
+  interrupted_ = true;
+  shutdown(descriptor_.number(), SHUT_RD);
+}
+
+}  // namespace setsuna

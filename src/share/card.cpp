@@ -1,0 +1,132 @@
+#include "setsuna/share/card.hpp"
+
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "setsuna/base/error.hpp"
+#include "setsuna/base/names.hpp"
+#include "setsuna/record/batch_builder.hpp"
+
+namespace setsuna::share {
+namespace {
+
+constexpr std::string_view card_suffix = ".process";
+
+std::string card_name(const std::string& id) { return id + std::string(card_suffix); }
+
+std::string pack(const Profile& profile) {
+  return pack_names({std::to_string(profile.pid),
+                     std::to_string(profile.started.time_since_epoch().count()), profile.stream,
+                     profile.named ? "named" : "", std::to_string(profile.window.count()),
+                     profile.input, profile.rule});
+}
+
+std::optional<Profile> unpack(std::string_view bytes) {
+  const BatchView packed(bytes.data());
+  if (!packed.fits(bytes.size()) || packed.columns() != 7) return std::nullopt;
+  const Columns texts = unpack_names(packed);
+  const Value pid = first_number(texts[0]);
+  const Value started = first_number(texts[1]);
+  const Value window = first_number(texts[4]);
+  if (!pid.is_integer() || !started.is_integer() || !window.is_integer()) return std::nullopt;
+  return Profile{static_cast<int>(pid.integer()),
+                 Instant(Duration(started.integer())),
+                 texts[2],
+                 !texts[3].empty(),
+                 Duration(window.integer()),
+                 texts[5],
+                 texts[6]};
+}
+
+struct stat status_of(const Descriptor& file) {
+  struct stat status {};
+  fstat(file.number(), &status);
+  return status;
+}
+
+}  // namespace
+
+Descriptor OwnBoard::publish(Membership& database, const std::string& id, const Profile& profile) {
+  const std::string packed = pack(profile);
+  return database.create(
+      card_name(id), sizeof(Board) + packed.size(), Membership::Place::anywhere, [&](int file) {
+        if (flock(file, LOCK_EX | LOCK_NB) != 0) return errno;
+        const int code = write_all(file, std::string(memory_.data(), sizeof(Board)) + packed);
+        if (code == 0) memory_.replace(file);
+        return code;
+      });
+}
+
+Card::Card(std::string id, Descriptor file, Profile profile)
+    : id_(std::move(id)),
+      file_(std::move(file)),
+      board_(file_.number(), sizeof(Board)),
+      profile_(std::move(profile)) {}
+
+std::unique_ptr<Card> Card::open(const Membership& database, const std::string& id) {
+  std::optional<Descriptor> file = database.open(card_name(id));
+  if (!file) return nullptr;
+  std::string packed(
+      std::max<size_t>(static_cast<size_t>(status_of(*file).st_size), sizeof(Board)) -
+          sizeof(Board),
+      '\0');
+  if (pread(file->number(), packed.data(), packed.size(), sizeof(Board)) != std::ssize(packed))
+    return nullptr;
+  std::optional<Profile> profile = unpack(packed);
+  return profile ? std::make_unique<Card>(id, std::move(*file), std::move(*profile)) : nullptr;
+}
+
+std::vector<std::string> Card::ids(const Membership& database) {
+  std::vector<std::string> found;
+  for (const std::string& file : database.files()) {
+    if (file.ends_with(card_suffix))
+      found.push_back(file.substr(0, file.size() - card_suffix.size()));
+  }
+  return found;
+}
+
+std::vector<std::unique_ptr<Card>> Card::open_all(const Membership& database) {
+  std::vector<std::unique_ptr<Card>> cards;
+  for (const std::string& id : ids(database)) {
+    if (auto card = open(database, id)) cards.push_back(std::move(card));
+  }
+  std::ranges::sort(cards, {}, [](const auto& card) { return card->profile().started; });
+  return cards;
+}
+
+bool Card::writes(std::string_view stream) const {
+  return profile_.named && same_name(profile_.stream, stream);
+}
+
+bool Card::is_alive() const {
+  if (flock(file_.number(), LOCK_SH | LOCK_NB) != 0) return true;
+  flock(file_.number(), LOCK_UN);
+  return false;
+}
+
+bool Card::is_removed() const { return status_of(file_).st_nlink == 0; }
+
+bool Card::is_over(Instant now) const {
+  if (is_alive()) return false;
+  const Instant last(Duration(board().last_time));
+  return !profile_.named || std::max(last, profile_.started) + profile_.window + linger <= now;
+}
+
+std::string segment_name(const std::string& id, int64_t number) {
+  return fmt::format("{}.{}", id, number);
+}
+
+void remove_files(const Membership& database, const std::string& id, Board& board) {
+  const int64_t end = board.end_segment;
+  // A process that was killed may have been making one more.
+  for (int64_t number = board.first_segment.exchange(end); number <= end; ++number)
+    database.remove(segment_name(id, number));
+  database.remove(segment_name(id, end) + ".draft");
+  database.remove(card_name(id));
+}
+
+}  // namespace setsuna::share
