@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <future>
+#include <thread>
 
 #include "setsuna/base/bounded_queue.hpp"
 #include "setsuna/base/text.hpp"
@@ -14,12 +15,17 @@
 namespace setsuna {
 namespace {
 
-/// Enough to ride out a hiccup, and little enough to stay in the processor's cache.
-constexpr size_t inbox_bytes = 1UL << 20;
+/// Enough for an input to go on while the engine waits its turn for a core.
+constexpr size_t inbox_bytes = 4UL << 20;
 /// A record is work as well as bytes, and all that is queued must be done before an exit.
-constexpr size_t least_record_bytes = 32;
+constexpr size_t least_record_bytes = 48;
 /// How often an idle engine frees what has expired and looks at the shared database.
 constexpr Duration idle_interval = std::chrono::seconds(1);
+
+/// Waking the engine costs a sender more than its record does. So while batches come thick and
+/// fast, it naps when it runs dry, and then takes what has gathered.
+constexpr int busy_batches = 3;
+constexpr std::chrono::microseconds nap{250};
 
 /// The batches that wait for the engine.
 class Inbox final : public BatchSink {
@@ -60,6 +66,25 @@ void announce(const std::vector<std::unique_ptr<Input>>& inputs, Engine& engine)
   }
 }
 
+void drain(BoundedQueue<Batch>& queue, Engine& engine) {
+  int in_this_millisecond = 0;
+  Instant latest;
+  while (true) {
+    std::optional<Batch> batch = queue.try_pop();
+    if (!batch && in_this_millisecond >= busy_batches) std::this_thread::sleep_for(nap);
+    if (!batch) batch = queue.pop(idle_interval);
+    if (batch) {
+      const Instant time = batch->view().time(0);
+      in_this_millisecond = std::exchange(latest, time) == time ? in_this_millisecond + 1 : 0;
+      engine.accept(std::move(*batch));
+    } else if (queue.drained()) {
+      return;
+    } else {
+      engine.idle(wall_time());
+    }
+  }
+}
+
 /// Runs the inputs on their threads and the engine on this one, until all inputs have ended.
 void feed(const Pipeline& pipeline, Engine& engine, const StopFlag& stop) {
   Inbox inbox(engine.counters().input);
@@ -84,15 +109,7 @@ void feed(const Pipeline& pipeline, Engine& engine, const StopFlag& stop) {
     }));
   }
 
-  while (true) {
-    if (auto batch = inbox.queue.pop(idle_interval)) {
-      engine.accept(std::move(*batch));
-    } else if (inbox.queue.drained()) {
-      break;
-    } else {
-      engine.idle(wall_time());
-    }
-  }
+  drain(inbox.queue, engine);
   for (auto& thread : threads) thread.get();
 }
 

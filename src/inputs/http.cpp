@@ -1,3 +1,5 @@
+#include "setsuna/net/http.hpp"
+
 #include <algorithm>
 
 #include "kinds.hpp"
@@ -5,18 +7,17 @@
 #include "setsuna/base/text.hpp"
 #include "setsuna/formats/form.hpp"
 #include "setsuna/formats/objects.hpp"
-#include "setsuna/net/http_server.hpp"
 
 namespace setsuna {
 namespace {
 
-enum class BodyKind { form, json, msgpack };
+enum class BodyKind { form, multipart, json, msgpack };
 
 /// `curl -d` calls everything a form, so for that type and for unknown ones the first byte decides.
-BodyKind kind_of(const HttpRequest& request) {
-  const std::string_view body = request.body;
-  const std::string type = lower_ascii(request.content_type);
+BodyKind kind_of(std::string_view content_type, std::string_view body) {
+  const std::string type = lower_ascii(content_type);
   if (trim(body).empty()) return BodyKind::form;
+  if (type.starts_with("multipart/")) return BodyKind::multipart;
   if (type.find("json") != std::string::npos) return BodyKind::json;
   if (type.find("msgpack") != std::string::npos) return BodyKind::msgpack;
   if (trim(body)[0] == '{' || trim(body)[0] == '[' || body.starts_with("\xEF\xBB\xBF{"))
@@ -41,25 +42,19 @@ Columns names_of(const Form& form) {
   return names;
 }
 
-class HttpInput final : public Input {
+class HttpInput final : public Input, HttpService {
  public:
   HttpInput(const InputSettings& settings, std::shared_ptr<Intake> intake)
       : server_(settings.http_endpoint),
         context_(settings.http_context.empty() ? "" : "/" + settings.http_context),
-        has_token_(settings.token.has_value()),
-        intake_(std::move(intake)),
-        http_({settings.token, [this](const HttpRequest& request) { admit(request); },
-               [this](HttpRequest& request) { handle(request); },
-               [this](const HttpRefusal& refusal, const std::string& peer) {
-                 // Health checks and browsers ask for other paths, and send no record there.
-                 if (refusal.status != 404) intake_->refuse(1, peer, refusal.what());
-               }}) {}
+        token_(settings.token),
+        intake_(std::move(intake)) {}
 
   [[nodiscard]] std::string name() const override { return "http " + server_.address(); }
 
   [[nodiscard]] std::optional<std::string> greeting() const override {
-    const char* reach = has_token_ ? "requests need the token"
-                                   : "anyone who can reach it can send records; --token guards it";
+    const char* reach = token_ ? "requests need the token"
+                               : "anyone who can reach it can send records; --token guards it";
     return fmt::format(
         "HTTP listening on http://{}{} ({})", server_.address(), context_.empty() ? "/" : context_,
         server_.is_loopback() ? "this machine only; -httpbindaddr 0.0.0.0 opens it to others"
@@ -67,12 +62,12 @@ class HttpInput final : public Input {
   }
 
   void run(const StopFlag& stop) override {
-    server_.run([&](Socket& socket) { http_.serve(socket); }, stop);
+    server_.run([&](Socket& socket) { serve_http(socket, *this, token_); }, stop);
   }
 
  private:
-  void admit(const HttpRequest& request) const {
-    const std::string_view path = request.path;
+  void admit(const HttpRequest& request) const override {
+    const std::string path = percent_decode(request.path, '+');
     if (!path.starts_with(context_) ||
         (path.size() > context_.size() && path[context_.size()] != '/')) {
       throw HttpRefusal(404, Error("records go to {}", context_));
@@ -84,14 +79,19 @@ class HttpInput final : public Input {
     }
   }
 
-  void handle(HttpRequest& request) {
-    const BodyKind kind = kind_of(request);
-    if (kind != BodyKind::form) return store_objects(kind, request.body);
+  void handle(const HttpRequest& request, std::string& body) override {
+    const BodyKind kind = kind_of(request.content_type, body);
+    if (kind == BodyKind::json || kind == BodyKind::msgpack) return store_objects(kind, body);
     Form form;
     read_form(request.query, form);
-    form.insert(form.end(), request.parts.begin(), request.parts.end());
-    read_form(trim(request.body), form);
+    kind == BodyKind::form ? read_form(trim(body), form)
+                           : read_multipart(request.content_type, body, form);
     if (!form.empty()) store_form(form);
+  }
+
+  void refused(const HttpRefusal& refusal, const std::string& peer) override {
+    // Health checks and browsers ask for other paths, and send no record there.
+    if (refusal.status != 404) intake_->refuse(1, peer, refusal.what());
   }
 
   void store_form(const Form& form) {
@@ -131,9 +131,8 @@ class HttpInput final : public Input {
 
   TcpServer server_;
   std::string context_;
-  bool has_token_;
+  std::optional<std::string> token_;
   std::shared_ptr<Intake> intake_;
-  HttpServer http_;
 };
 
 }  // namespace

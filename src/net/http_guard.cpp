@@ -3,7 +3,7 @@
 #include <openssl/crypto.h>
 
 #include "setsuna/base/text.hpp"
-#include "setsuna/net/http_server.hpp"
+#include "setsuna/net/http.hpp"
 
 namespace setsuna {
 namespace {

@@ -4,6 +4,7 @@ import json
 import os
 import socket
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -172,7 +173,8 @@ def test_excess_is_refused_at_once(serve):
     server = serve()
     declared = server.exchange(b"POST / HTTP/1.1\r\nContent-Length: 40000000\r\n\r\n")
     assert declared.startswith(b"HTTP/1.1 413") and b"32 MiB" in declared
-    assert server.curl("/", body=b" " * 34_000_000)[0] == 413
+    for framing in ["Expect: 100-continue", "Expect:", "Transfer-Encoding: chunked"]:
+        assert server.curl("/", "-H", framing, body=b" " * 34_000_000)[0] == 413
     assert server.curl("/", body=gzip.compress(b" " * 100_000_000, 1))[0] == 413
     assert "limit of 64" in server.curl("/", body=b'{"a":' + b"[" * 64 + b"]" * 64 + b"}")[1]
     assert "limit of 1000" in server.curl("/", "-d", json.dumps(dict.fromkeys(range(1001))))[1]
@@ -183,13 +185,31 @@ def test_excess_is_refused_at_once(serve):
 
 def test_garbage_and_stalled_connections_harm_nobody(serve):
     server = serve()
-    assert server.exchange(b"\x16\x03\x01") == b""
-    assert server.exchange(b"NONSENSE\r\n\r\n").startswith(b"HTTP/1.1 400")
+    for garbage in [b"\x16\x03\x01", b"NONSENSE\r\n\r\n", b"POST / HTTP/1.1\r\nContent-Length: x\r\n\r\n",
+                    b"POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n"]:
+        assert server.exchange(garbage).startswith(b"HTTP/1.1 400")
     stalled = [server.connect() for _ in range(500)]
     for connection in stalled[::2]:
         connection.sendall(b'POST / HTTP/1.1\r\nContent-Length: 99\r\n\r\n{"cut":1}')
     assert server.curl("/?a=1") == OK
     assert server.process.stop().column("A") == ["1"]
+
+
+def test_requests_may_be_pipelined_and_cut_anywhere(serve):
+    server = serve()
+    requests = (b"GET /?a=/page?x HTTP/1.1\r\n\r\n"
+                b"POST / HTTP/1.1\r\nContent-Length: 3\r\n\r\na=2\r\n"
+                b"POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\nExpect: 100-continue\r\n\r\n"
+                b"2\r\na=\r\n1\r\n3\r\n0\r\n\r\n"
+                b"GET /?a=4 HTTP/1.0\r\n\r\n")
+    assert server.exchange(requests).count(b" 200 OK") == 4
+    with server.connect() as connection:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        for byte in requests:
+            connection.sendall(bytes([byte]))
+            time.sleep(0.001)
+        assert connection.makefile("rb").read().count(b" 200 OK") == 4
+    assert server.process.stop().column("A") == ["/page?x", "2", "3", "4"] * 2
 
 
 def test_many_clients_keep_their_connections(serve):

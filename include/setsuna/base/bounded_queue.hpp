@@ -37,12 +37,12 @@ class BoundedQueue {
     } else {
       has_item_.wait(lock, ready);
     }
-    if (items_.empty()) return std::nullopt;
-    std::optional<Item> item(std::move(items_.front().first));
-    bytes_ -= items_.front().second;
-    items_.pop_front();
-    if (half_empty()) has_room_.notify_all();
-    return item;
+    return take();
+  }
+
+  std::optional<Item> try_pop() {
+    const std::lock_guard lock(mutex_);
+    return take();
   }
 
   /// Refuses further items. Those already queued can still be taken.
@@ -60,6 +60,15 @@ class BoundedQueue {
   }
 
  private:
+  std::optional<Item> take() {
+    if (items_.empty()) return std::nullopt;
+    std::optional<Item> item(std::move(items_.front().first));
+    bytes_ -= items_.front().second;
+    items_.pop_front();
+    if (half_empty()) has_room_.notify_all();
+    return item;
+  }
+
   // Producers sleep until there is room for many items, not wake for each one.
   [[nodiscard]] bool half_empty() const { return bytes_ <= capacity_ / 2; }
 

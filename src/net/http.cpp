@@ -1,0 +1,108 @@
+#include "setsuna/net/http.hpp"
+
+#include <boost/beast/http/status.hpp>
+
+#include "http_reader.hpp"
+#include "setsuna/base/gzip.hpp"
+#include "setsuna/base/limits.hpp"
+#include "setsuna/base/text.hpp"
+
+namespace setsuna {
+namespace {
+
+class HttpSession {
+ public:
+  HttpSession(Socket& socket, HttpService& service, const std::optional<std::string>& token)
+      : socket_(socket), service_(service), token_(token), reader_(socket) {}
+
+  /// Answers one request. Returns whether another can follow.
+  bool answer_next() {
+    try {
+      if (!take_request()) return false;
+      socket_.replies().append("HTTP/1.1 200 OK\r\nContent-Length: 0\r\n").append(last_header());
+    } catch (const HttpRefusal& refusal) {
+      refuse(refusal);
+    } catch (const TooLarge& error) {
+      refuse({413, error});
+    } catch (const Error& error) {
+      refuse({400, error});
+    } catch (const std::exception& error) {
+      refuse({500, Error("{}", error.what())});
+    }
+    return stays_open();
+  }
+
+ private:
+  /// Returns false if the connection ends first.
+  bool take_request() {
+    framed_ = false;
+    if (!reader_.read_head()) return false;
+    HttpMessage& message = reader_.message();
+    if (!message.transfer_encoding.empty() && lower_ascii(message.transfer_encoding) != "chunked") {
+      throw HttpRefusal(501, Error("the only Transfer-Encoding is chunked"));
+    }
+    framed_ = true;
+
+    const std::string_view target = message.target;
+    const size_t mark = std::min(target.find('?'), target.size());
+    const HttpRequest request{message.method, target.substr(0, mark),
+                              target.substr(std::min(mark + 1, target.size())),
+                              message.content_type};
+    check_credentials(message.credentials, token_);
+    service_.admit(request);
+
+    if (!reader_.is_whole() && !message.expect.empty())
+      socket_.replies() += "HTTP/1.1 100 Continue\r\n\r\n";
+    if (!reader_.read_body()) return false;
+    decode_body(message);
+    service_.handle(request, message.body);
+    return true;
+  }
+
+  static void decode_body(HttpMessage& message) {
+    if (message.body.empty()) return;
+    const std::string encoding = lower_ascii(message.content_encoding);
+    if (encoding == "gzip" || encoding == "x-gzip" || is_gzip(message.body)) {
+      message.body = gunzip(message.body);
+    } else if (!encoding.empty() && encoding != "identity") {
+      throw HttpRefusal(415, Error("the only Content-Encoding is gzip"));
+    }
+  }
+
+  void refuse(const HttpRefusal& refusal) {
+    namespace http = boost::beast::http;
+    const auto reason =
+        http::obsolete_reason(http::int_to_status(static_cast<unsigned>(refusal.status)));
+    const std::string body = std::string(refusal.what()) + "\n";
+    socket_.replies() += fmt::format(
+        "HTTP/1.1 {} {}\r\nContent-Type: text/plain; charset=utf-8\r\nX-Content-Type-Options: "
+        "nosniff\r\n"
+        "Content-Length: {}\r\n{}{}{}",
+        refusal.status, std::string(reason), body.size(),
+        refusal.status == 401 ? "WWW-Authenticate: Bearer\r\n" : "", last_header(),
+        reader_.message().method == "HEAD" ? "" : body);
+    service_.refused(refusal, socket_.peer());
+  }
+
+  [[nodiscard]] bool stays_open() const { return framed_ && reader_.stays_open(); }
+  [[nodiscard]] std::string_view last_header() const {
+    return stays_open() ? "Connection: keep-alive\r\n\r\n" : "Connection: close\r\n\r\n";
+  }
+
+  Socket& socket_;
+  HttpService& service_;
+  const std::optional<std::string>& token_;
+  HttpReader reader_;
+  /// Whether it is known where the request ends.
+  bool framed_ = false;
+};
+
+}  // namespace
+
+void serve_http(Socket& socket, HttpService& service, const std::optional<std::string>& token) {
+  HttpSession session(socket, service, token);
+  while (session.answer_next()) {
+  }
+}
+
+}  // namespace setsuna
