@@ -2,8 +2,11 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "setsuna/base/error.hpp"
@@ -23,6 +26,21 @@ void reserve_standard_descriptors() {
     if (fcntl(number, F_GETFD) < 0) open("/dev/null", O_RDWR);
   }
 }
+
+bool Descriptor::is_unlinked() const {
+  struct stat status {};
+  return fstat(number_, &status) == 0 && status.st_nlink == 0;
+}
+
+void allow_many_descriptors() {
+  constexpr rlim_t plenty = 65'536;
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = std::max(limit.rlim_cur, std::min(limit.rlim_max, plenty));
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+size_t descriptor_limit() { return static_cast<size_t>(sysconf(_SC_OPEN_MAX)); }
 
 int write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {

@@ -7,12 +7,15 @@ namespace setsuna {
 
 Snapshot::Snapshot(const share::Address& address)
     : database_(address), cards_(share::Card::open_all(database_)) {
-  std::erase_if(cards_, [&](const auto& card) { return card->is_over(now_); });
+  for (auto& card : cards_) {
+    if (!card->is_over(now_, share::stream_window(card->profile(), cards_)))
+      processes_.push_back(card.get());
+  }
 }
 
 std::vector<std::string> Snapshot::stream_names() const {
   std::vector<std::string> names;
-  for (const auto& card : cards_) {
+  for (const share::Card* card : processes_) {
     const std::string& name = card->profile().stream;
     if (std::ranges::none_of(names,
                              [&](const std::string& known) { return same_name(known, name); }))

@@ -21,9 +21,7 @@ class Snapshot {
 
   [[nodiscard]] Instant now() const { return now_; }
   /// Those that run, and those that have ended but left rows; oldest first.
-  [[nodiscard]] const std::vector<std::unique_ptr<share::Card>>& processes() const {
-    return cards_;
-  }
+  [[nodiscard]] const std::vector<const share::Card*>& processes() const { return processes_; }
   [[nodiscard]] std::vector<std::string> stream_names() const;
 
   /// Empty if there is no such stream.
@@ -32,7 +30,8 @@ class Snapshot {
  private:
   share::Membership database_;
   Instant now_ = wall_time();
-  std::vector<std::unique_ptr<share::Card>> cards_;
+  share::Cards cards_;
+  std::vector<const share::Card*> processes_;
   std::deque<Window> windows_;
 };
 

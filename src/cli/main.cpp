@@ -68,6 +68,7 @@ ExitStatus perform(const std::vector<std::string_view>& arguments) {
 int main(int argc, char** argv) {
   try {
     setsuna::reserve_standard_descriptors();
+    setsuna::allow_many_descriptors();
     // A write that cannot be done is to fail, not to kill.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);

@@ -52,6 +52,7 @@ void ResultWriter::add_csv(Value value) {
 
 std::string ResultWriter::finish() {
   const size_t columns = names_.size();
+  if (form_ != OutputForm::table || columns == 0) return std::move(text_);
   std::vector<size_t> widths(columns);
   for (size_t i = 0; i < cells_.size(); ++i)
     widths[i % columns] = std::max(widths[i % columns], display_width(cells_[i].text));

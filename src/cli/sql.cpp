@@ -17,6 +17,7 @@ void check_streams(const sql::Query& query, const Snapshot& snapshot) {
                       ? std::string(nothing_runs)
                       : did_you_mean(name, names) + "The streams are: " + join(names, " "));
     }
+    if (stream->gap()) throw Error("{}", *stream->gap());
     if (stream->version() == 0)
       throw Error("stream {} has had no record yet, so its columns are not known", name);
     if (look_back.least > stream->length()) {
@@ -37,8 +38,8 @@ std::string query_result(const Request& request, OutputForm form) {
                          [&](std::string_view name) { return &snapshot.read(name); });
   sql::Query& query = database.add(
       {"sql", request.statement, &none, sql::Demand::all_rows, sql::Evaluation::plain});
-  database.prepare();
   try {
+    database.prepare();
     check_streams(query, snapshot);
     ResultWriter writer(form, query.result_names());
     query.run({snapshot.now()}, [&](const sql::ResultRow& row) {
@@ -46,6 +47,9 @@ std::string query_result(const Request& request, OutputForm form) {
       return true;
     });
     return writer.finish();
+  } catch (const UnknownColumn& error) {
+    if (request.watch) throw LookFailure(error);
+    throw;
   } catch (const Error& error) {
     throw LookFailure(error);
   }

@@ -8,8 +8,6 @@
 namespace setsuna {
 namespace {
 
-using share::Card;
-
 /// The span over which a stream's rate is taken.
 constexpr Duration rate_span = std::chrono::seconds(10);
 
@@ -22,7 +20,7 @@ void add_row(ResultWriter& table, std::initializer_list<Value> values) {
 ResultWriter list_processes(const Snapshot& snapshot, OutputForm form) {
   ResultWriter table(
       form, {"pid", "state", "stream", "input", "started", "accepted", "skipped", "rejected"});
-  for (const auto& card : snapshot.processes()) {
+  for (const share::Card* card : snapshot.processes()) {
     const share::Profile& profile = card->profile();
     const InputCounters& input = card->board().counters.input;
     add_row(table, {Value(int64_t{profile.pid}), Value(card->is_alive() ? "running" : "ended"),
@@ -49,9 +47,10 @@ ResultWriter list_streams(Snapshot& snapshot, OutputForm form) {
       form, {"stream", "atime", "rows", "rows_per_second", "memory_bytes", "rejected", "columns"});
   for (const std::string& name : snapshot.stream_names()) {
     const Window& window = snapshot.read(name);
+    if (window.gap()) report(*window.gap());
     Instant started = snapshot.now();
     int64_t rejected = 0;
-    for (const auto& card : snapshot.processes()) {
+    for (const share::Card* card : snapshot.processes()) {
       if (!same_name(card->profile().stream, name)) continue;
       started = std::min(started, card->profile().started);
       rejected += card->board().counters.input.rejected.get();
@@ -68,7 +67,7 @@ ResultWriter list_streams(Snapshot& snapshot, OutputForm form) {
 ResultWriter list_rules(const Snapshot& snapshot, OutputForm form) {
   ResultWriter table(form, {"pid", "seen", "passed_trigger", "passed_query", "failed_queries",
                             "actions_ok", "actions_failed", "actions_timed_out", "rule"});
-  for (const auto& card : snapshot.processes()) {
+  for (const share::Card* card : snapshot.processes()) {
     if (!card->is_alive()) continue;
     const auto& [input, rule, actions] = card->board().counters;
     const std::string& condition = card->profile().rule;

@@ -68,9 +68,9 @@ void Engine::prepare() {
       database_.prepare();
       prepared_version_ = streams_.version();
     } catch (const UnknownColumn& unknown) {
-      // Another process, or a later JSON record, may yet bring it.
+      // Another process or a later record may yet bring it, and a server has promised to go on.
       const bool own_are_fixed =
-          !pipeline_.input.http || !pipeline_.input.records.columns.names.empty();
+          !pipeline_.input.serves() || !pipeline_.input.records.columns.names.empty();
       if (unknown.stream == &streams_.own() && own_are_fixed) throw;
       report(fmt::format("{}\n  it counts as NULL until a record brings it", unknown.what()));
       streams_.window_of(*unknown.stream).await_column(unknown.name);

@@ -1,7 +1,6 @@
 #include "setsuna/engine/run.hpp"
 
 #include <absl/cleanup/cleanup.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -46,17 +45,9 @@ class Inbox final : public BatchSink {
   InputCounters& counters_;
 };
 
-/// Each connection takes a descriptor, and so does each other writer of a stream.
-void allow_many_descriptors() {
-  constexpr rlim_t plenty = 65'536;
-  rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = std::max(limit.rlim_cur, std::min(limit.rlim_max, plenty));
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 void announce(const std::vector<std::unique_ptr<Input>>& inputs, Engine& engine) {
   std::vector<std::string> names;
+  names.reserve(inputs.size());
   for (const auto& input : inputs) names.push_back(input->name());
   engine.start(wall_time(), join(names, ", "));
   // On stderr even with an error log, as a free port is learned from it.
@@ -95,6 +86,7 @@ void feed(const Pipeline& pipeline, Engine& engine, const StopFlag& stop) {
 
   std::atomic<size_t> running = inputs.size();
   std::vector<std::future<void>> threads;
+  threads.reserve(inputs.size());
   const absl::Cleanup end_inputs = [&] {
     stop.raise();
     inbox.queue.close();
@@ -122,7 +114,6 @@ void write_standard_output(std::string_view bytes) {
 }
 
 bool run(const Pipeline& pipeline, Engine& engine) {
-  allow_many_descriptors();
   const StopFlag stop;
   const StopWatcher watcher(stop, [&](EventSink::Haste haste) { engine.abandon(haste); });
   bool succeeded = true;

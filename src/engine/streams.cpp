@@ -106,8 +106,14 @@ void Streams::follow(Instant now) {
   bool refreshed = false;
   for (Need& need : needs_) {
     if (!need.follower) continue;
-    if (!std::exchange(refreshed, true)) database_->refresh();
-    need.follower->update(now);
+    try {
+      if (!refreshed) database_->refresh();
+      refreshed = true;
+      need.follower->update(now);
+    } catch (const Error& error) {
+      need.window->reveal_all(now);
+      need.window->set_gap(error.what());
+    }
     const auto kept = need.follower->shortest_window();
     if (kept && *kept < need.look_back && !std::exchange(need.told_of_look_back, true)) {
       report(fmt::format(

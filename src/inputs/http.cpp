@@ -20,7 +20,7 @@ BodyKind kind_of(std::string_view content_type, std::string_view body) {
   if (type.starts_with("multipart/")) return BodyKind::multipart;
   if (type.find("json") != std::string::npos) return BodyKind::json;
   if (type.find("msgpack") != std::string::npos) return BodyKind::msgpack;
-  if (trim(body)[0] == '{' || trim(body)[0] == '[' || body.starts_with("\xEF\xBB\xBF{"))
+  if (trim(body)[0] == '{' || trim(body)[0] == '[' || body.starts_with("\xEF\xBB\xBF"))
     return BodyKind::json;
   const auto first = static_cast<uint8_t>(body[0]);
   const bool map_or_array = (first >= 0x80 && first <= 0x9F) || (first >= 0xDC && first <= 0xDF);
@@ -81,7 +81,11 @@ class HttpInput final : public Input, HttpService {
 
   void handle(const HttpRequest& request, std::string& body) override {
     const BodyKind kind = kind_of(request.content_type, body);
-    if (kind == BodyKind::json || kind == BodyKind::msgpack) return store_objects(kind, body);
+    if (kind == BodyKind::json || kind == BodyKind::msgpack) {
+      if (!request.query.empty())
+        throw Error("a query cannot go with a body of objects; put its keys in each object");
+      return store_objects(kind, body);
+    }
     Form form;
     read_form(request.query, form);
     kind == BodyKind::form ? read_form(trim(body), form)

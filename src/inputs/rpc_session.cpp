@@ -35,6 +35,25 @@ uint64_t check_record(Reader& reader) {
   return record.number;
 }
 
+/// Refuses a call that has only begun if its first record declares too many fields.
+void check_declared_fields(std::string_view start) {
+  // Zeros stand for what has not come. They read as small numbers, so the reader stays inside.
+  std::array<char, 128> head{};
+  start.copy(head.data(), head.size() / 2);
+  Reader reader(head.data());
+  const bool is_request = reader.next().number == 4;
+  for (int numbers = is_request ? 2 : 1; numbers > 0; --numbers) {
+    if (reader.next().type >= Type::text) return;
+  }
+  const Item method = reader.next();
+  if (method.type != Type::text || method.number > sizeof "next_batch") return;
+  for (int arrays = method.number == std::size("next") - 1 ? 2 : 3; arrays > 0; --arrays) {
+    const Item array = reader.next();
+    if (array.type != Type::array) return;
+    if (arrays == 1) check_column_count(array.number);
+  }
+}
+
 }  // namespace
 
 bool RpcSession::receive(std::string_view bytes, Instant now, std::string& replies) {
@@ -47,7 +66,10 @@ bool RpcSession::receive(std::string_view bytes, Instant now, std::string& repli
     while (!rest.empty()) {
       if (!could_start_call(rest[0])) throw Error("it is not MessagePack-RPC");
       const auto size = framer_.measure(rest);
-      if (!size) break;
+      if (!size) {
+        check_declared_fields(rest);
+        break;
+      }
       handle(rest.data());
       rest.remove_prefix(*size);
     }

@@ -43,7 +43,9 @@ class HttpSession {
     }
     framed_ = true;
 
-    const std::string_view target = message.target;
+    std::string_view target = message.target;
+    if (target.starts_with("http://"))
+      target.remove_prefix(std::min(target.find_first_of("/?", sizeof "http://"), target.size()));
     const size_t mark = std::min(target.find('?'), target.size());
     const HttpRequest request{message.method, target.substr(0, mark),
                               target.substr(std::min(mark + 1, target.size())),

@@ -35,7 +35,8 @@ bool could_be_any_site(std::string_view host) {
 }  // namespace
 
 void check_credentials(const Credentials& credentials, const std::optional<std::string>& token) {
-  const auto& [authorization, host, origin, referer, fetch_site, user_agent] = credentials;
+  const auto& [authorization, host, origin, referer, fetch_site, user_agent, accept_language] =
+      credentials;
   if (token && !has_token(authorization, *token)) {
     throw HttpRefusal(
         401, Error("the token is missing or wrong; send the header Authorization: Bearer TOKEN"));
@@ -43,6 +44,12 @@ void check_credentials(const Credentials& credentials, const std::optional<std::
   if ((!fetch_site.empty() && fetch_site != "none" && fetch_site != "same-origin") ||
       (!origin.empty() && !is_own(origin, host)) || (!referer.empty() && !is_own(referer, host))) {
     throw HttpRefusal(403, Error("a browser sent this request for another site"));
+  }
+  // To a plain-HTTP address other than loopback, a page can make a browser send none of those
+  // three.
+  const bool gives_no_site = fetch_site.empty() && origin.empty() && referer.empty();
+  if (!token && gives_no_site && user_agent.starts_with("Mozilla/") && !accept_language.empty()) {
+    throw HttpRefusal(403, Error("a browser sent this request, and does not say for which site"));
   }
   const bool from_browser =
       !origin.empty() || !referer.empty() || user_agent.starts_with("Mozilla/");

@@ -13,6 +13,7 @@ struct Credentials {
   std::string referer;
   std::string fetch_site;
   std::string user_agent;
+  std::string accept_language;
 };
 
 /// Throws HttpRefusal unless the request has the token, and no web page made a browser send it.

@@ -51,6 +51,7 @@ class HttpReader::Parser final : public http::basic_parser<true> {
       case http::field::origin: return &credentials.origin;
       case http::field::referer: return &credentials.referer;
       case http::field::user_agent: return &credentials.user_agent;
+      case http::field::accept_language: return &credentials.accept_language;
       default:
         return boost::beast::iequals(name, "Sec-Fetch-Site") ? &credentials.fetch_site : nullptr;
     }
@@ -120,11 +121,13 @@ bool HttpReader::parse_more() {
       parser_->put(boost::asio::const_buffer(&buffer_[begin_], end_ - begin_), failure);
   begin_ += parsed;
   // The library's own limit is on what one call is given, not on the head as a whole.
-  if (in_head && (head_bytes_ += parsed) > most_head_bytes) failure = http::error::header_limit;
+  head_bytes_ = in_head ? head_bytes_ + parsed : 0;
+  const size_t held = head_bytes_ + (failure == http::error::need_more ? end_ - begin_ : 0);
+  if (held > most_head_bytes) failure = http::error::header_limit;
   if (!failure) return true;
   if (failure == http::error::body_limit) check_message_size(max_message_bytes + 1);
-  if (failure == http::error::need_more && end_ - begin_ < most_head_bytes) return receive_more();
-  if (failure == http::error::need_more || failure == http::error::header_limit) {
+  if (failure == http::error::need_more) return receive_more();
+  if (failure == http::error::header_limit) {
     throw HttpRefusal(431, Error("the URL or the headers are larger than the limit of 64 KiB"));
   }
   throw Error("this is not HTTP/1.1: {}", failure.message());

@@ -100,6 +100,8 @@ void TcpServer::accept_one(const std::function<void(Socket&)>& serve) {
   Descriptor descriptor(accepted, "cannot accept a connection");
 
   const std::lock_guard lock(mutex_);
+  // Scripts and the shared database need descriptors too.
+  const size_t most_connections = std::min<size_t>(4096, descriptor_limit() * 3 / 4);
   if (sockets_.size() >= most_connections) {
     return faults_.add(fmt::format("{}: turned {} away, as {} connections are open, the limit",
                                    address_, peer.text(), most_connections));

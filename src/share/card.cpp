@@ -1,7 +1,6 @@
 #include "setsuna/share/card.hpp"
 
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -42,12 +41,6 @@ std::optional<Profile> unpack(std::string_view bytes) {
                  texts[6]};
 }
 
-struct stat status_of(const Descriptor& file) {
-  struct stat status {};
-  fstat(file.number(), &status);
-  return status;
-}
-
 }  // namespace
 
 Descriptor OwnBoard::publish(Membership& database, const std::string& id, const Profile& profile) {
@@ -65,13 +58,15 @@ Card::Card(std::string id, Descriptor file, Profile profile)
     : id_(std::move(id)),
       file_(std::move(file)),
       board_(file_.number(), sizeof(Board)),
-      profile_(std::move(profile)) {}
+      profile_(std::move(profile)) {
+  static_cast<void>(is_alive());
+}
 
 std::unique_ptr<Card> Card::open(const Membership& database, const std::string& id) {
   std::optional<Descriptor> file = database.open(card_name(id));
   if (!file) return nullptr;
   std::string packed(
-      std::max<size_t>(static_cast<size_t>(status_of(*file).st_size), sizeof(Board)) -
+      std::max<size_t>(static_cast<size_t>(lseek(file->number(), 0, SEEK_END)), sizeof(Board)) -
           sizeof(Board),
       '\0');
   if (pread(file->number(), packed.data(), packed.size(), sizeof(Board)) != std::ssize(packed))
@@ -99,21 +94,34 @@ std::vector<std::unique_ptr<Card>> Card::open_all(const Membership& database) {
 }
 
 bool Card::writes(std::string_view stream) const {
-  return profile_.named && same_name(profile_.stream, stream);
+  return profile_.named && board().dropped_at.load() == Instant() &&
+         same_name(profile_.stream, stream);
 }
 
 bool Card::is_alive() const {
-  if (flock(file_.number(), LOCK_SH | LOCK_NB) != 0) return true;
-  flock(file_.number(), LOCK_UN);
-  return false;
+  if (file_.number() >= 0 && flock(file_.number(), LOCK_SH | LOCK_NB) == 0) file_ = {};
+  return file_.number() >= 0;
 }
 
-bool Card::is_removed() const { return status_of(file_).st_nlink == 0; }
+bool Card::is_stale() const { return file_.number() >= 0 && file_.is_unlinked(); }
 
-bool Card::is_over(Instant now) const {
-  if (is_alive()) return false;
-  const Instant last(Duration(board().last_time));
-  return !profile_.named || std::max(last, profile_.started) + profile_.window + linger <= now;
+bool Card::is_dropped(Instant now) const {
+  const Instant dropped_at = board().dropped_at;
+  return (dropped_at != Instant() && dropped_at <= now) || (!profile_.named && !is_alive());
+}
+
+bool Card::is_over(Instant now, Duration window) const {
+  return !is_alive() &&
+         (is_dropped(now) || std::max(board().last_time.load(), profile_.started) + window <= now);
+}
+
+Duration stream_window(const Profile& writer, const Cards& cards) {
+  Duration longest = writer.window;
+  for (const auto& card : cards) {
+    if (writer.named && card->profile().window > longest && card->writes(writer.stream))
+      longest = card->profile().window;
+  }
+  return longest;
 }
 
 std::string segment_name(const std::string& id, int64_t number) {
@@ -122,6 +130,7 @@ std::string segment_name(const std::string& id, int64_t number) {
 
 void remove_files(const Membership& database, const std::string& id, Board& board) {
   const int64_t end = board.end_segment;
+  board.last_removed = board.last_time.load();
   // A process that was killed may have been making one more.
   for (int64_t number = board.first_segment.exchange(end); number <= end; ++number)
     database.remove(segment_name(id, number));

@@ -1,44 +1,51 @@
 #include "setsuna/share/follower.hpp"
 
 #include <algorithm>
+#include <queue>
 
 #include "setsuna/base/names.hpp"
 
 namespace setsuna::share {
 
 void Follower::update(Instant now) {
-  if (std::exchange(listings_, database_.listings()) != database_.listings()) find_writers(now);
+  if (listings_ != database_.listings()) find_writers(now);
+  listings_ = database_.listings();
 
   // A window can only lose its oldest rows. To lose one writer's, it is filled anew from the rest.
-  if (!own_id_ &&
-      std::erase_if(writers_, [&](const auto& entry) { return has_left(entry.second); }) > 0) {
+  const auto is_dropped = [&](const auto& entry) { return entry.second.card->is_dropped(now); };
+  if (!own_id_ && std::erase_if(writers_, is_dropped) > 0) {
     window_.clear();
     for (auto& [id, writer] : writers_) writer = {std::move(writer.card)};
   }
 
-  std::optional<std::string> gap;
   Duration longest{};
-  for (auto& [id, writer] : writers_) {
-    if (auto reason = open_segments(writer)) gap = std::move(reason);
+  for (const auto& [id, writer] : writers_)
     longest = std::max(longest, writer.card->profile().window);
+  if (!own_id_ && !writers_.empty()) window_.set_length(longest);
+
+  std::optional<std::string> gap;
+  for (auto& [id, writer] : writers_) {
+    const std::string_view cause = open_segments(writer, now);
+    if (!cause.empty())
+      gap = fmt::format("stream {} lacks rows of process {}, as {}", window_.name(),
+                        writer.card->profile().pid, cause);
   }
   window_.set_gap(std::move(gap));
-  if (!own_id_ && !writers_.empty()) window_.set_length(longest);
   merge(now);
   window_.reveal_all(now);
 }
 
 void Follower::find_writers(Instant now) {
+  const std::vector<std::string> listed = Card::ids(database_);
   std::set<std::string> others;
-  for (const std::string& id : Card::ids(database_)) {
+  for (const std::string& id : listed) {
     const auto known = writers_.find(id);
-    if (known != writers_.end() && !known->second.card->is_removed()) continue;
+    if (known != writers_.end() && !known->second.card->is_stale()) continue;
     std::unique_ptr<Card> card =
         others_.contains(id) || id == own_id_ ? nullptr : Card::open(database_, id);
-    const bool wanted = card && same_name(card->profile().stream, window_.name()) &&
-                        !card->board().dropped &&
-                        (card->profile().named || (!own_id_ && card->is_alive()));
-    if (wanted) {
+    if (card &&
+        (own_id_ ? card->writes(window_.name())
+                 : same_name(card->profile().stream, window_.name()) && !card->is_dropped(now))) {
       writers_[id].card = std::move(card);
       appeared_ = true;
     } else if (card || others_.contains(id)) {
@@ -49,54 +56,52 @@ void Follower::find_writers(Instant now) {
   // A writer whose card is merely gone may publish it again, so we keep our place in its rows.
   std::erase_if(writers_, [&](const auto& entry) {
     const Card& card = *entry.second.card;
-    return card.profile().named && card.is_removed() && card.is_over(now);
+    return card.is_over(now, window_.length()) && (own_id_ || !card.is_dropped(now)) &&
+           std::ranges::count(listed, entry.first) == 0;
   });
 }
 
-bool Follower::has_left(const Writer& writer) {
-  const Card& card = *writer.card;
-  return card.board().dropped || (!card.profile().named && !card.is_alive());
-}
-
-std::optional<std::string> Follower::open_segments(Writer& writer) const {
-  const Card& card = *writer.card;
-  const Board& board = card.board();
-  const auto gap = [&](std::string_view why) {
-    return fmt::format("stream {} lacks rows of process {}, {}", window_.name(), card.profile().pid,
-                       why);
-  };
-  for (; writer.next_segment < board.end_segment; ++writer.next_segment) {
-    writer.next_segment = std::max<int64_t>(writer.next_segment, board.first_segment);
-    if (auto file = database_.open(segment_name(card.id(), writer.next_segment))) {
+std::string_view Follower::open_segments(Writer& writer, Instant now) const {
+  const Board& board = writer.card->board();
+  while (writer.next_segment < board.end_segment) {
+    if (auto file = database_.open(segment_name(writer.card->id(), writer.next_segment))) {
       auto segment = std::make_shared<Segment>(std::move(*file));
       segment->seal();
       writer.reader.add(std::move(segment));
-    } else if (writer.next_segment >= board.first_segment &&
-               writer.next_segment < board.end_segment) {
-      return gap("as a file of the shared database is missing");
+      ++writer.next_segment;
+    } else if (writer.next_segment < board.first_segment) {
+      writer.next_segment = board.first_segment;
+      writer.last_missed = board.last_removed;
+    } else {
+      return "a file of the shared database is missing";
     }
   }
-  if (board.withdrawn) return gap("which found no room to share them");
-  return std::nullopt;
+  const Instant expired = now - window_.length();
+  // Rows that had expired for their own writer are not lacking, however long our window is.
+  if (writer.last_missed > std::max(expired, now - writer.card->profile().window))
+    return "they expired while this process was behind with its own records";
+  return board.last_unshared.load() > expired ? "it found no room to share them" : "";
 }
 
 void Follower::merge(Instant now) {
-  while (true) {
-    SegmentReader* earliest = nullptr;
-    Instant earliest_time = now + Duration(1);
-    for (auto& [id, writer] : writers_) {
-      const auto batch = writer.reader.peek();
-      if (!batch || batch->time(0) >= earliest_time) continue;
-      earliest = &writer.reader;
-      earliest_time = batch->time(0);
-    }
-    if (earliest == nullptr) break;
-    window_.append(earliest->take());
-  }
+  // The next batch of each writer that has one, earliest on top.
+  using Next = std::pair<Instant, SegmentReader*>;
+  std::priority_queue<Next, std::vector<Next>, std::greater<>> next;
+  const auto look_at = [&](SegmentReader& reader) {
+    if (const auto batch = reader.peek(); batch && batch->time(0) <= now)
+      next.emplace(batch->time(0), &reader);
+  };
   for (auto& [id, writer] : writers_) {
+    look_at(writer.reader);
+    // Its columns are known before it has a record.
     const auto& columns = writer.reader.columns();
-    if (columns && std::exchange(writer.added_columns, columns) != columns)
-      window_.add_columns(*columns);
+    if (columns && !std::exchange(writer.told_columns, true)) window_.add_columns(*columns);
+  }
+  while (!next.empty()) {
+    SegmentReader& reader = *next.top().second;
+    next.pop();
+    window_.append(reader.take());
+    look_at(reader);
   }
 }
 

@@ -70,9 +70,11 @@ Membership::Membership(Address address)
 
 Membership::~Membership() {
   flock(memory_->descriptor(), LOCK_UN);
-  struct stat status {};
-  const bool linked = fstat(memory_->descriptor(), &status) == 0 && status.st_nlink > 0;
-  if (linked) remove_if_unused(*memory_, address_, name_);
+  try {
+    if (!memory_->is_removed()) remove_if_unused(*memory_, address_, name_);
+  } catch (const Error&) {
+    // The user's next start removes it.
+  }
 }
 
 void Membership::join() {
@@ -95,7 +97,6 @@ void Membership::join() {
     }
     // This fails if the folder was removed before we locked it.
     if (!memory_->open_file(std::string(format_marker), O_CREAT)) continue;
-    ++joinings_;
     return list();
   }
   throw system_failure("cannot write to " + memory_->path(), errno);

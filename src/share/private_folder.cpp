@@ -20,12 +20,20 @@ bool is_private(const struct stat& status) {
          (status.st_mode & (S_IRWXG | S_IRWXO)) == 0;
 }
 
+/// Gives nothing for what is absent or not ours. Running out of descriptors must not pass for that.
+std::optional<Descriptor> open_at(int parent, const std::string& path, int flags) {
+  const int opened = openat(parent, path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (opened < 0 && errno != EMFILE && errno != ENFILE && errno != ENOMEM) return std::nullopt;
+  return Descriptor(opened, "cannot open a file of the shared database");
+}
+
 }  // namespace
 
 std::vector<std::string> list_folder(int parent, const char* path) {
   std::vector<std::string> names;
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(
-      fdopendir(openat(parent, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)), closedir);
+  std::optional<Descriptor> opened = open_at(parent, path, O_RDONLY | O_DIRECTORY);
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opened ? fdopendir(opened->release()) : nullptr,
+                                                   closedir);
   while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
     if (entry->d_name[0] != '.') names.emplace_back(entry->d_name);
   }
@@ -33,12 +41,10 @@ std::vector<std::string> list_folder(int parent, const char* path) {
 }
 
 std::optional<PrivateFolder> PrivateFolder::open(const std::string& path) {
-  const int opened = ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-  if (opened < 0) return std::nullopt;
-  Descriptor folder(opened, path);
+  std::optional<Descriptor> folder = open_at(AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
   struct stat status {};
-  if (fstat(opened, &status) != 0 || !is_private(status)) return std::nullopt;
-  return PrivateFolder(path, std::move(folder));
+  if (!folder || fstat(folder->number(), &status) != 0 || !is_private(status)) return std::nullopt;
+  return PrivateFolder(path, std::move(*folder));
 }
 
 std::optional<PrivateFolder> PrivateFolder::find(const std::string& path, Missing missing) {
@@ -61,9 +67,7 @@ std::optional<PrivateFolder> PrivateFolder::find(const std::string& path, Missin
 std::vector<std::string> PrivateFolder::list() const { return list_folder(descriptor(), "."); }
 
 std::optional<Descriptor> PrivateFolder::open_file(const std::string& name, int flags) const {
-  const int opened = openat(descriptor(), name.c_str(), flags | O_RDWR | O_NOFOLLOW | O_CLOEXEC,
-                            S_IRUSR | S_IWUSR);
-  return opened < 0 ? std::nullopt : std::optional(Descriptor(opened, name));
+  return open_at(descriptor(), name, flags | O_RDWR | O_NOFOLLOW);
 }
 
 void PrivateFolder::remove_file(const std::string& name) const {

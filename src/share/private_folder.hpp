@@ -23,6 +23,8 @@ class PrivateFolder {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] int descriptor() const { return folder_.number(); }
 
+  [[nodiscard]] bool is_removed() const { return folder_.is_unlinked(); }
+
   [[nodiscard]] std::vector<std::string> list() const;
   /// For reading and writing.
   [[nodiscard]] std::optional<Descriptor> open_file(const std::string& name, int flags = 0) const;

@@ -4,14 +4,18 @@
 #include <random>
 
 #include "setsuna/base/error.hpp"
-#include "setsuna/base/report.hpp"
 
 namespace setsuna::share {
 namespace {
 
 using Place = Membership::Place;
 
-constexpr Duration sweep_interval = std::chrono::seconds(3);
+constexpr Duration sweep_interval = std::chrono::seconds(2);
+/// Files stay this long after their rows have expired, so that each reader's next look finds them.
+constexpr Duration linger = std::chrono::seconds(2);
+/// A stream that is started anew keeps its old rows this long, or until the first new ones. So a
+/// rule never finds it empty while `echo 80 | setsuna -stream limits` replaces a value.
+constexpr Duration changeover{100};
 
 }  // namespace
 
@@ -21,62 +25,73 @@ Publisher::Publisher(Membership& database, OwnBoard& board, Profile profile)
       profile_(std::move(profile)),
       // Process ids come again, and containers that share memory have the same ones.
       id_(fmt::format("{}-{:08x}", profile_.pid, std::random_device()())),
-      joinings_(database.joinings()),
       writer_(profile_.window,
               [this](size_t capacity, int failures) { return make_segment(capacity, failures); }) {
   database_.refresh();
-  // Before we appear: then whoever sees us alive also sees that the old rows are gone.
-  if (profile_.named) drop_abandoned_stream();
+  // Before we appear: then whoever sees us alive also sees that the old rows are going.
+  if (profile_.named) replace_abandoned_stream();
   locks_.push_back(board_.publish(database_, id_, profile_));
-  tidy(profile_.started);
+  sweep(profile_.started);
 }
 
 Publisher::~Publisher() {
+  end_changeover(profile_.started);
   if (profile_.named) return;
-  board_->dropped = true;
-  remove_files(database_, id_, *board_);
-}
-
-void Publisher::drop_abandoned_stream() {
-  auto writers = Card::open_all(database_);
-  std::erase_if(writers, [&](const auto& card) { return !card->writes(profile_.stream); });
-  if (std::ranges::any_of(writers, &Card::is_alive)) return;
-  for (const auto& card : writers) {
-    card->board().dropped = true;
-    remove_files(database_, card->id(), card->board());
+  board_->dropped_at = profile_.started;
+  try {
+    remove_files(database_, id_, *board_);
+  } catch (const Error&) {
+    // The next sweep, by anyone, removes them.
   }
 }
 
+void Publisher::replace_abandoned_stream() {
+  Cards writers = Card::open_all(database_);
+  std::erase_if(writers, [&](const auto& card) { return !card->writes(profile_.stream); });
+  if (std::ranges::any_of(writers, &Card::is_alive)) return;
+  replaced_ = std::move(writers);
+  for (const auto& card : replaced_) card->board().dropped_at = profile_.started + changeover;
+}
+
+void Publisher::end_changeover(Instant time) {
+  for (const auto& card : std::exchange(replaced_, {}))
+    card->board().dropped_at = std::min(time, profile_.started + changeover);
+}
+
 PlacedBatch Publisher::append(const Batch& batch) {
-  const int64_t time = batch.view().time(batch.view().size() - 1).time_since_epoch().count();
+  const Instant time = batch.view().time(batch.view().size() - 1);
   board_->last_time.store(time, std::memory_order_relaxed);
-  return writer_.append(batch);
+  PlacedBatch placed = writer_.append(batch);
+  if (unshared_) board_->last_unshared = time;
+  end_changeover(batch.view().time(0));
+  return placed;
 }
 
 std::shared_ptr<Segment> Publisher::make_segment(size_t capacity, int failures) {
   try {
-    if (failures > 1 && !board_->withdrawn) throw Error("shared memory and the disk are both full");
-    if (!board_->withdrawn) {
-      republish_if_lost();
-      const auto segment = std::make_shared<Segment>(
-          database_.create(segment_name(id_, board_->end_segment), capacity,
-                           failures == 0 ? Place::anywhere : Place::disk,
-                           [&](int file) { return Segment::prepare(file, capacity); }));
-      segments_.push_back(segment);
-      ++board_->end_segment;
-      return segment;
-    }
+    if (failures > 1) throw Error("shared memory and the disk are both full");
+    if (is_lost()) republish();
+    auto segment = std::make_shared<Segment>(
+        database_.create(segment_name(id_, board_->end_segment), capacity,
+                         failures == 0 ? Place::anywhere : Place::disk,
+                         [&](int file) { return Segment::prepare(file, capacity); }));
+    segments_.push_back(segment);
+    ++board_->end_segment;
+    unshared_ = false;
+    return segment;
   } catch (const Error& error) {
-    withdraw(error);
+    unshared_ = true;
+    shortages_.add(
+        fmt::format("cannot share the next rows of stream {}: {}\n  this process goes on, but "
+                    "other processes' queries on the stream fail until those rows have expired",
+                    profile_.stream, error.what()));
+    return SegmentWriter::private_segment(capacity, failures);
   }
-  return SegmentWriter::private_segment(capacity, failures);
 }
 
-/// Returns whether it did. The files are then copies, which appends to the old ones would not
-/// reach.
-bool Publisher::republish_if_lost() {
+/// The files are copies, so the writer must move on to a new segment.
+void Publisher::republish() {
   database_.refresh();
-  if (std::exchange(joinings_, database_.joinings()) == database_.joinings()) return false;
   int64_t number = board_->first_segment;
   for (const auto& segment : segments_) {
     database_.create(
@@ -85,37 +100,47 @@ bool Publisher::republish_if_lost() {
   }
   // The old card stays locked for those who still read it.
   locks_.push_back(board_.publish(database_, id_, profile_));
-  return true;
-}
-
-void Publisher::withdraw(const Error& cause) {
-  board_->withdrawn = true;
-  report(
-      fmt::format("stream {} is no longer shared: {}\n  this process goes on, but other processes' "
-                  "queries on it will fail",
-                  profile_.stream, cause.what()));
 }
 
 void Publisher::tidy(Instant now) {
+  const bool due = now >= next_sweep_;
   try {
-    if (!board_->withdrawn && republish_if_lost()) writer_.restart();
+    if (is_lost() && (due || !unshared_)) {
+      // Until it succeeds, further tries wait for a sweep.
+      unshared_ = true;
+      republish();
+      unshared_ = false;
+      writer_.restart();
+    } else if (due && unshared_) {
+      writer_.restart();
+    }
+    writer_.expire(now);
+    if (due) sweep(now);
   } catch (const Error& error) {
-    withdraw(error);
-    writer_.restart();
+    next_sweep_ = now + sweep_interval;
+    shortages_.add(fmt::format("cannot keep up the shared database: {}", error.what()));
   }
+}
 
-  writer_.expire(now);
+void Publisher::sweep(Instant now) {
+  next_sweep_ = now + sweep_interval;
+  database_.refresh();
+  const Cards cards = Card::open_all(database_);
+
   // The last one stays while it is being written, and tells readers the columns.
-  while (segments_.size() > (board_->withdrawn ? 0 : 1) &&
-         segments_.front()->last_time().value_or(Instant()) + profile_.window + linger <= now) {
+  const Instant expired = now - linger - stream_window(profile_, cards);
+  while (segments_.size() > 1 && segments_.front()->last_time().value_or(expired) <= expired) {
+    if (const auto time = segments_.front()->last_time()) board_->last_removed = *time;
     database_.remove(segment_name(id_, board_->first_segment++));
     segments_.pop_front();
   }
 
-  if (now < next_sweep_) return;
-  next_sweep_ = now + sweep_interval;
-  for (const auto& card : Card::open_all(database_)) {
-    if (card->is_over(now)) remove_files(database_, card->id(), card->board());
+  for (const auto& card : cards) {
+    // The first test spares the search for the second's window.
+    if (card->is_over(now - linger, card->profile().window) &&
+        card->is_over(now - linger, stream_window(card->profile(), cards))) {
+      remove_files(database_, card->id(), card->board());
+    }
   }
 }
 

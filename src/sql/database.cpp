@@ -1,23 +1,30 @@
 #include "setsuna/sql/database.hpp"
 
-#include "sqlite/connection.hpp"
+#include <algorithm>
+
+#include "setsuna/base/names.hpp"
 
 namespace setsuna::sql {
 
 Database::Database(Duration timeout, const Window& own, StreamSource other_streams)
-    : connection_(std::make_unique<Connection>(timeout, std::move(other_streams))) {
-  connection_->attach(own);
-}
-
-Database::~Database() = default;
+    : timeout_(timeout), other_streams_(std::move(other_streams)), streams_{&own} {}
 
 Query& Database::add(QuerySpec spec) {
-  return *queries_.emplace_back(std::make_unique<Query>(*connection_, std::move(spec)));
+  const auto source = [this](std::string_view name) { return open(name); };
+  return *queries_.emplace_back(std::make_unique<Query>(std::move(spec), timeout_, source));
+}
+
+const Window* Database::open(std::string_view name) {
+  const auto known = std::ranges::find_if(
+      streams_, [&](const Window* stream) { return same_name(stream->name(), name); });
+  if (known != streams_.end()) return *known;
+  // SQLite's own tables would hide a stream of that name, so there is none.
+  const Window* opened =
+      other_streams_ && !upper_case(name).starts_with("SQLITE_") ? other_streams_(name) : nullptr;
+  return opened != nullptr ? streams_.emplace_back(opened) : nullptr;
 }
 
 void Database::prepare() {
-  for (const auto& query : queries_) query->unprepare();
-  connection_->redeclare();
   for (const auto& query : queries_) query->prepare();
 }
 
@@ -28,7 +35,5 @@ void Database::catch_up(const Moment& moment) {
 void Database::expire() {
   for (const auto& query : queries_) query->expire();
 }
-
-int64_t Database::rows_visited() const { return connection_->rows_visited; }
 
 }  // namespace setsuna::sql

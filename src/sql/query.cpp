@@ -10,17 +10,22 @@
 namespace setsuna::sql {
 namespace {
 
+Columns column_names(const Node& query) {
+  Columns names;
+  for_each_within(query, [&](const Node& node) {
+    if (node.kind == Kind::column || node.kind == Kind::field || node.kind == Kind::newest)
+      names.push_back(node.text);
+  });
+  return names;
+}
+
 /// Stands in for the streams before records have told their columns: one that has none yet is given
 /// every name that the query uses.
 class Rehearsal {
  public:
   Rehearsal(const Connection& real, QuerySpec spec, const Node& query)
       : spec_(std::move(spec)), query_(query) {
-    Columns names;
-    for_each_within(query, [&](const Node& node) {
-      if (node.kind == Kind::column || node.kind == Kind::field || node.kind == Kind::newest)
-        names.push_back(node.text);
-    });
+    const Columns names = column_names(query);
     for (const Window* stream : real.streams()) {
       Window& stand_in = windows_.emplace_back(stream->name(), stream->length());
       stand_in.add_columns(stream->columns().empty() ? names : stream->columns());
@@ -53,19 +58,29 @@ class Rehearsal {
 
 }  // namespace
 
+/// Each query has a connection of its own, as what it sees of a table depends on what it names.
 struct Query::Parts {
-  Parts(Connection& shared, Node query)
-      : connection(shared), tree(std::move(query)), newest(watch_newest(tree, shared)) {}
+  Parts(const QuerySpec& spec, Duration timeout, StreamSource streams)
+      : connection(timeout, std::move(streams)) {
+    connection.attach(*spec.stream);
+    tree = read_query(spec.text, connection);
+    newest = watch_newest(tree, connection);
+  }
 
-  Connection& connection;
-  Node tree;
+  Connection connection;
+  Node tree{};
   NewestValues newest;
   std::optional<Plan> plan;
+  /// The sum of the streams' versions that it is prepared for; 0 before the first time.
+  int64_t version = 0;
+  /// Why it has stopped fitting its streams, if it has.
+  std::optional<std::string> misfit;
 };
 
-Query::Query(Connection& connection, QuerySpec spec) : spec_(std::move(spec)) {
+Query::Query(QuerySpec spec, Duration timeout, StreamSource streams) : spec_(std::move(spec)) {
   at_place(spec_.origin, [&] {
-    parts_ = std::make_unique<Parts>(connection, read_query(spec_.text, connection));
+    parts_ = std::make_unique<Parts>(spec_, timeout, std::move(streams));
+    Connection& connection = parts_->connection;
     Rehearsal(connection, spec_, parts_->tree).explain();
     for (const auto& [name, look_back] : find_look_backs(parts_->tree, connection, *spec_.stream)) {
       reads_.emplace_back(connection.find_stream(name), look_back);
@@ -79,6 +94,7 @@ void Query::run(const Moment& moment, absl::FunctionRef<bool(const ResultRow&)> 
   for (const auto& [stream, look_back] : reads_) {
     if (stream->gap()) throw Error("{}", *stream->gap());
   }
+  if (parts_->misfit) throw Error("{}", *parts_->misfit);
   if (is_ready()) parts_->plan->run(moment, read);
 }
 
@@ -98,14 +114,30 @@ std::string Query::explain() const {
                       : Rehearsal(parts_->connection, spec_, parts_->tree).explain();
 }
 
-void Query::unprepare() { parts_->plan.reset(); }
+int64_t Query::rows_visited() const { return parts_->connection.rows_visited; }
 
 void Query::prepare() {
   if (std::ranges::any_of(reads_, [](const auto& read) { return read.first->version() == 0; }))
     return;
-  at_place(spec_.origin,
-           [&] { parts_->plan.emplace(parts_->connection, spec_, parts_->tree, parts_->newest); });
-  cost_ = parts_->plan->cost();
+  int64_t version = 1;
+  for (const auto& [stream, look_back] : reads_) version += stream->version();
+  if (version == parts_->version) return;
+
+  const bool first = parts_->version == 0;
+  parts_->plan.reset();
+  parts_->misfit.reset();
+  // Its names have their meanings by now, and a column that comes later must not change them.
+  parts_->connection.redeclare(first ? Columns() : column_names(parts_->tree));
+  try {
+    at_place(spec_.origin, [&] {
+      parts_->plan.emplace(parts_->connection, spec_, parts_->tree, parts_->newest);
+    });
+    cost_ = parts_->plan->cost();
+  } catch (const Error& error) {
+    if (first) throw;
+    parts_->misfit = error.what();
+  }
+  parts_->version = version;
 }
 
 void Query::catch_up(const Moment& moment) {

@@ -11,8 +11,6 @@ namespace setsuna {
 namespace {
 
 constexpr size_t most_names_listed = 40;
-/// How far back to look for a batch whose layout serves again, as when writers take turns.
-constexpr size_t recent_batches = 16;
 
 }  // namespace
 
@@ -68,31 +66,41 @@ UnknownColumn Window::no_column(std::string_view name, Columns other_names) cons
 }
 
 void Window::append(const PlacedBatch& batch, Instant earliest) {
-  batches_.push_back({batch.view, layout_for(batch), stored_end_, std::max(earliest, last_time_)});
+  batches_.push_back(
+      {batch.view, layout_for(batch.columns), stored_end_, std::max(earliest, last_time_)});
   stored_end_ += batch.view.size();
+  segments_[batch.segment] = stored_end_;
   last_time_ = Row(batches_.back(), batch.view.size() - 1).time();
 }
 
-std::shared_ptr<const Layout> Window::layout_for(const PlacedBatch& batch) {
-  for (size_t back = 1; back <= std::min(batches_.size(), recent_batches); ++back) {
-    const auto& layout = batches_[batches_.size() - back].layout;
-    if (layout->segment == batch.segment &&
-        (layout->names == batch.columns || *layout->names == *batch.columns))
-      return layout;
+std::shared_ptr<const Layout> Window::layout_for(const std::shared_ptr<const Columns>& names) {
+  if (!batches_.empty() && batches_.back().layout->names == names) return batches_.back().layout;
+  if (layouts_.size() > 2 * layouts_in_use_) {
+    std::erase_if(layouts_, [](const auto& entry) { return entry.second.expired(); });
+    layouts_in_use_ = layouts_.size();
   }
-  const Columns& names = *batch.columns;
+  std::weak_ptr<const Layout>& known = layouts_[*names];
+  std::shared_ptr<const Layout> layout = known.lock();
+  if (!layout) known = layout = make_layout(names);
+  return layout;
+}
+
+std::shared_ptr<const Layout> Window::make_layout(
+    const std::shared_ptr<const Columns>& shared_names) {
+  const Columns& names = *shared_names;
   add_columns(names);
-  std::vector<size_t> places;
+  std::vector<uint16_t> places;
   for (size_t place = 0; place < names.size(); ++place) {
     const ColumnId id = find_column(names[place]).value_or(row_id_column);
     if (id < 0) continue;
     places.resize(std::max(places.size(), static_cast<size_t>(id) + 1), Layout::absent);
     // Of a key that is given twice the last counts, as in JSON; of keys that differ in case, the
     // first.
-    size_t& known = places[static_cast<size_t>(id)];
-    if (known == Layout::absent || names[known] == names[place]) known = place;
+    uint16_t& known = places[static_cast<size_t>(id)];
+    if (known == Layout::absent || names[known] == names[place])
+      known = static_cast<uint16_t>(place);
   }
-  return std::make_shared<Layout>(Layout{batch.segment, batch.columns, std::move(places)});
+  return std::make_shared<Layout>(Layout{shared_names, std::move(places)});
 }
 
 void Window::reveal_all(Instant now) {
@@ -111,10 +119,13 @@ void Window::clear() {
 }
 
 void Window::release() {
+  const int64_t released_before = released_batches_;
   while (!batches_.empty() && batches_.front().first + batches_.front().view.size() <= begin_) {
     batches_.pop_front();
     ++released_batches_;
   }
+  if (released_batches_ == released_before) return;
+  std::erase_if(segments_, [&](const auto& segment) { return segment.second <= begin_; });
 }
 
 size_t Window::bytes() const {

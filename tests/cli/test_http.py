@@ -2,6 +2,7 @@ import gzip
 import http.client
 import json
 import os
+import resource
 import socket
 import subprocess
 import time
@@ -111,6 +112,7 @@ def test_a_body_is_accepted_whole_or_not_at_all(serve):
                         (gzip.compress(lines)[:-4], "gzip"), (b"hello", "not a form")]:
         status, reason = server.curl("/", body=body)
         assert status == 400 and cause in reason
+    assert server.curl("/?host=a", body=lines)[0] == 400
     assert server.process.stop().events == []
 
 
@@ -124,6 +126,13 @@ def test_a_key_may_come_later_and_is_null_until_then(serve):
         {"a": 1, "status": None, "ok": None}, {"a": None, "status": 200, "ok": 0},
         {"a": None, "status": 500, "ok": 0}]
     assert server.process.stop().status == 0
+
+
+def test_a_key_that_comes_later_changes_no_name_in_a_rule(serve):
+    server = serve("-eventquery", "select a * 2 as n, * from server where n >= 4 and a = :a")
+    assert server.curl("/", "-d", '{"a":2} {"a":3,"n":0,"b":1}') == OK
+    _, [second] = server.process.stop().events
+    assert (second["N"], second["B"]) == ("6", "1")
 
 
 def test_a_key_that_never_comes_is_reported(serve):
@@ -162,7 +171,8 @@ def test_what_a_browser_sends_for_another_site_is_refused(serve):
     server = serve()
     for headers in [["Origin: https://other.example"], ["Origin: null"],
                     ["Sec-Fetch-Site: cross-site"], ["Referer: https://other.example/page"],
-                    ["Host: other.example", "User-Agent: Mozilla/5.0"]]:
+                    ["Host: other.example", "User-Agent: Mozilla/5.0"],
+                    ["User-Agent: Mozilla/5.0", "Accept-Language: en"]]:
         assert server.curl("/?a=1", *(f"-H{header}" for header in headers))[0] == 403
     assert server.curl("/?a=2", "-HSec-Fetch-Site: none", "-AMozilla/5.0") == OK
     assert server.curl("/?a=3", "-HHost: behind-a-proxy.example") == OK
@@ -193,6 +203,16 @@ def test_garbage_and_stalled_connections_harm_nobody(serve):
         connection.sendall(b'POST / HTTP/1.1\r\nContent-Length: 99\r\n\r\n{"cut":1}')
     assert server.curl("/?a=1") == OK
     assert server.process.stop().column("A") == ["1"]
+
+
+def test_too_many_connections_leave_descriptors_for_the_rest(serve):
+    server = serve("-stream", "s", "-query", "select 1 from s",
+                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100)))
+    first, *others = [server.connect() for _ in range(120)]
+    assert others[-1].recv(1) == b""
+    first.sendall(b"GET /?a=1 HTTP/1.1\r\n\r\n")
+    assert server.process.event() == {"A": "1"}
+    assert count("s") == 1
 
 
 def test_requests_may_be_pipelined_and_cut_anywhere(serve):

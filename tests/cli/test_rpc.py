@@ -103,6 +103,7 @@ def test_many_clients_may_send_everything_before_they_read(serve):
     (msgpack.packb([9, 1, "next"]), None),
     (b"\x94\x00\x01\xa4next\x91\x91\xdb\x7f\xff\xff\xff", "32 MiB"),
     (b"\x94\x00\x01\xa4next\x91\xdd\x7f\xff\xff\xff", "32 MiB"),
+    (b"\x94\x00\x01\xa4next\x91\xdd\x00\x10\x00\x00", "limit of 1000"),
     (b"\x94\x00\x01\xa4next" + b"\x91" * 70, "limit of 64"),
 ])
 def test_garbage_and_excess_close_that_connection_only(serve, data, cause):
@@ -136,6 +137,14 @@ def test_senders_wait_for_the_engine_and_every_success_is_handled_before_exit(se
     while reply := client.reply():
         accepted += reply[3] == 0
     assert len(result.column()) == accepted
+
+
+def test_a_first_record_that_lacks_the_rules_column_does_not_end_the_server(serve):
+    process, client = serve("-trigger", "column2 > 1")
+    assert client.call("next", ["a"]) == 0
+    assert "has no column column2" in process.line(process.stderr)
+    assert client.call("next", ["b"]) == 0
+    assert process.stop().status == 1
 
 
 def test_offset_debug_and_counts(serve):

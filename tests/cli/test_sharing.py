@@ -255,7 +255,7 @@ def test_what_does_not_fit_in_shared_memory_goes_to_disk(size):
 def test_with_no_room_anywhere_the_writer_goes_on_and_readers_fail_loudly():
     result = in_small_machine([("/dev/shm", "500k"), ("/var/tmp", "100k")], OVERFLOW)
     assert result.events == [[{"N": "200000"}], 0]
-    assert "no longer shared" in result.err and "stream s lacks rows" in result.err
+    assert "cannot share the next rows" in result.err and "stream s lacks rows" in result.err
 
 
 def test_another_format_gets_a_clear_message(start):

@@ -55,9 +55,10 @@ class Share : public testing::Test {
   }
   void TearDown() override { fs::remove_all(root); }
 
-  std::unique_ptr<Writer> writer(bool named = true, Duration window = 10s) {
+  std::unique_ptr<Writer> writer(bool named = true, Duration window = 10s, Duration started = 0s) {
     return std::make_unique<Writer>(
-        address, Profile{.started = start_time, .stream = "s", .named = named, .window = window});
+        address,
+        Profile{.started = start_time + started, .stream = "s", .named = named, .window = window});
   }
   [[nodiscard]] fs::path folder() const { return fs::directory_iterator(address.memory)->path(); }
   [[nodiscard]] int64_t file_count() const {
@@ -84,11 +85,46 @@ TEST_F(Share, NamedRowsOutliveTheirWriterUntilANewOneFindsNoneAlive) {
   Reader reader(address);
   writer()->send({"A"}, {{0s, "old"}});
   EXPECT_EQ(reader.rows_at(1s), "old");
-  const auto second = writer();
-  EXPECT_EQ(reader.rows_at(1s), "");
+  const auto second = writer(true, 10s, 1s);
+  EXPECT_EQ(reader.rows_at(2s), "");
   second->send({"A"}, {{2s, "new"}});
   writer()->send({"A"}, {{3s, "more"}});
   EXPECT_EQ(reader.rows_at(3s), "new more");
+}
+
+TEST_F(Share, AReaderThatIsBehindSeesEachVersionOfAStreamAtItsTime) {
+  Reader reader(address);
+  writer()->send({"A"}, {{0s, "80"}});
+  writer(true, 10s, 1s)->send({"A"}, {{1010ms, "81"}});
+  EXPECT_EQ(reader.rows_at(1009ms), "80");
+  EXPECT_EQ(reader.rows_at(1010ms), "81");
+}
+
+TEST_F(Share, RowsThatExpiredBeforeALateReaderGotThemAreAGap) {
+  const auto living = writer();
+  Reader reader(address);
+  living->send({"A"}, {{0s, "r1"}});
+  living->publisher.tidy(start_time + 1min);
+  reader.rows_at(1s);
+  EXPECT_THAT(reader.window.gap().value_or(""), HasSubstr("was behind"));
+  const auto patient = writer(true, 1h);
+  reader.rows_at(10s);
+  EXPECT_FALSE(reader.window.gap());
+}
+
+TEST_F(Share, AllWritersKeepWhatTheLongestWindowShows) {
+  const auto patient = writer(true, 1h);
+  writer()->send({"A"}, {{0s, "r1"}});
+  patient->publisher.tidy(start_time + 1min);
+  EXPECT_EQ(Reader(address).rows_at(1min), "r1");
+}
+
+TEST_F(Share, EveryWriterNoticesThatItsFilesAreGone) {
+  const std::array writers{writer(), writer()};
+  for (const auto& each : writers) each->send({"A"}, {{0s, "r"}});
+  for (const auto& file : fs::directory_iterator(folder())) fs::remove(file);
+  for (const auto& each : writers) each->publisher.tidy(start_time + 1s);
+  EXPECT_EQ(Reader(address).rows_at(1s), "r r");
 }
 
 TEST_F(Share, UnnamedRowsEndWithTheirWriter) {
@@ -150,8 +186,7 @@ TEST_F(Share, TheLastMemberRemovesTheDatabase) {
 }
 
 TEST_F(Share, AFolderThatIsNotPrivateIsLeftAlone) {
-  const fs::path name =
-      (Reader(address), address.memory) / fs::path(fmt::format("setsuna-{}-10027-9092", geteuid()));
+  const fs::path name = fs::path(address.memory) / fmt::format("setsuna-{}-10027-9092", geteuid());
   fs::create_directory(name);
   fs::permissions(name, fs::perms::all);
   const auto living = writer();

@@ -51,7 +51,7 @@ class LiveQuery {
   }
 
   [[nodiscard]] const sql::Query& query() const { return *query_; }
-  [[nodiscard]] int64_t rows_visited() const { return database_.rows_visited(); }
+  [[nodiscard]] int64_t rows_visited() const { return query_->rows_visited(); }
 
  private:
   std::string ask(Row record) {

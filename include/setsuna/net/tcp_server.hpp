@@ -22,8 +22,6 @@ struct Endpoint {
 /// Gives each connection a thread, so that one which is idle or stalled holds up no other.
 class TcpServer {
  public:
-  static constexpr size_t most_connections = 4096;
-
   /// Starts to listen. Throws Error.
   explicit TcpServer(const Endpoint& endpoint);
 

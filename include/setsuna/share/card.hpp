@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,19 +12,24 @@
 
 namespace setsuna::share {
 
-/// The part of a process's card that changes. It is mapped by all who read the card.
+/// The part of a process's card that changes. It is mapped by all who read the card, and starts as
+/// zeros: a time that has not been set is 1970.
 struct Board {
   /// Its segments are numbered [first_segment, end_segment).
   std::atomic<int64_t> first_segment;
   std::atomic<int64_t> end_segment;
-  /// Of its newest record, in milliseconds.
-  std::atomic<int64_t> last_time;
-  /// Its rows are no longer part of the stream.
-  std::atomic<bool> dropped;
-  /// It found no room for a segment, and keeps its later rows to itself.
-  std::atomic<bool> withdrawn;
+
+  /// The time of its newest record; of the newest in a segment that has been removed; and of the
+  /// newest that it found no room to share.
+  std::atomic<Instant> last_time;
+  std::atomic<Instant> last_removed;
+  std::atomic<Instant> last_unshared;
+  /// If it is set: when its rows stop being part of the stream.
+  std::atomic<Instant> dropped_at;
+
   Counters counters;
 };
+static_assert(std::atomic<Instant>::is_always_lock_free);
 
 /// The board of this process. It starts as plain memory and keeps its address when it is published,
 /// so those who count need not know whether anything is shared.
@@ -56,28 +62,34 @@ class Card {
   [[nodiscard]] const Profile& profile() const { return profile_; }
   [[nodiscard]] Board& board() const { return *reinterpret_cast<Board*>(board_.data()); }
 
-  /// Whether it gave its stream this name.
+  /// Whether it gave its stream this name, and no later writer has started the stream anew.
   [[nodiscard]] bool writes(std::string_view stream) const;
   /// A stopped process is alive.
   [[nodiscard]] bool is_alive() const;
-  /// Whether the file has lost its name, as when the database was emptied.
-  [[nodiscard]] bool is_removed() const;
-  /// Whether the process has ended, and its rows with it or since.
-  [[nodiscard]] bool is_over(Instant now) const;
+  /// Whether a live process has a newer card than this one, or will have, as after an emptying.
+  [[nodiscard]] bool is_stale() const;
+
+  /// Whether its rows have stopped being part of the stream, expired or not.
+  [[nodiscard]] bool is_dropped(Instant now) const;
+  /// Whether the process has ended, and has no row left in a window of this length.
+  [[nodiscard]] bool is_over(Instant now, Duration window) const;
 
  private:
   std::string id_;
-  Descriptor file_;
+  /// Closed once the process is known to have ended, as a stream may have had thousands.
+  mutable Descriptor file_;
   Mapping board_;
   Profile profile_;
 };
+
+using Cards = std::vector<std::unique_ptr<Card>>;
+
+/// Readers see a named stream through the longest window among its writers.
+Duration stream_window(const Profile& writer, const Cards& cards);
 
 std::string segment_name(const std::string& id, int64_t number);
 
 /// Removes a process's card and segments.
 void remove_files(const Membership& database, const std::string& id, Board& board);
-
-/// Files stay this long after their rows have expired, so that each reader's next look finds them.
-constexpr Duration linger = std::chrono::seconds(2);
 
 }  // namespace setsuna::share

@@ -23,7 +23,7 @@ class Follower {
       : database_(database), window_(window), own_id_(std::move(own_id)) {}
 
   /// Adds the rows that are no newer than `now`, by the database's last refresh, and moves the
-  /// window to that time. Throws Error if a segment is damaged.
+  /// window to that time. Throws Error if a segment cannot be read.
   void update(Instant now);
 
   [[nodiscard]] const Window& window() const { return window_; }
@@ -37,13 +37,14 @@ class Follower {
     std::unique_ptr<Card> card;
     SegmentReader reader;
     int64_t next_segment = 0;
-    std::shared_ptr<const Columns> added_columns;
+    bool told_columns = false;
+    /// The newest of its rows that were removed before we had them.
+    Instant last_missed;
   };
 
   void find_writers(Instant now);
-  static bool has_left(const Writer& writer);
-  /// Returns why some of its rows cannot be had, if that is so.
-  std::optional<std::string> open_segments(Writer& writer) const;
+  /// Returns why some of its rows cannot be had, or nothing.
+  std::string_view open_segments(Writer& writer, Instant now) const;
   void merge(Instant now);
 
   const Membership& database_;

@@ -37,8 +37,6 @@ class Membership {
   [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
   /// Rises whenever `files` is read again.
   [[nodiscard]] int64_t listings() const { return listings_; }
-  /// Rises whenever it joins anew.
-  [[nodiscard]] int64_t joinings() const { return joinings_; }
 
   /// Makes a file that will grow to about `size`. Others see it only after `fill` has returned 0.
   /// Throws Error if there is no room anywhere.
@@ -58,7 +56,6 @@ class Membership {
   std::unique_ptr<PrivateFolder> memory_;
   std::vector<std::string> files_;
   int64_t listings_ = 0;
-  int64_t joinings_ = 0;
   /// The folder's time at the last listing, if no later change could have the same.
   std::optional<std::chrono::nanoseconds> listed_change_;
 };

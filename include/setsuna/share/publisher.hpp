@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "setsuna/base/error.hpp"
+#include "setsuna/base/report.hpp"
 #include "setsuna/record/segment_log.hpp"
 #include "setsuna/share/card.hpp"
 
@@ -32,19 +32,25 @@ class Publisher {
 
  private:
   std::shared_ptr<Segment> make_segment(size_t capacity, int failures);
-  void drop_abandoned_stream();
-  bool republish_if_lost();
-  void withdraw(const Error& cause);
+  void replace_abandoned_stream();
+  void end_changeover(Instant time);
+  [[nodiscard]] bool is_lost() const { return locks_.back().is_unlinked(); }
+  void republish();
+  void sweep(Instant now);
 
   Membership& database_;
   OwnBoard& board_;
   Profile profile_;
   std::string id_;
   std::vector<Descriptor> locks_;
-  int64_t joinings_;
+  /// The writers whose rows ours are about to replace.
+  Cards replaced_;
   /// From the board's first_segment on.
   std::deque<std::shared_ptr<const Segment>> segments_;
   SegmentWriter writer_;
+  /// The writer's segment is one that others cannot read.
+  bool unshared_ = false;
+  RepeatedFault shortages_{"failures to share"};
   Instant next_sweep_;
 };
 

@@ -10,11 +10,6 @@
 
 namespace setsuna::sql {
 
-class Connection;
-
-/// Gives the window for a stream that a query names, or null if there can be none.
-using StreamSource = std::function<const Window*(std::string_view name)>;
-
 /// Streams as tables, and the standing queries over them. Engine thread only.
 ///
 /// Call `prepare` before the first run and whenever a stream has gained columns, and `catch_up` or
@@ -26,7 +21,7 @@ class Database {
   Database(Duration timeout, const Window& own, StreamSource other_streams = {});
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
-  ~Database();
+  ~Database() = default;
 
   /// Refuses, by throwing Error, all that is wrong whatever the columns turn out to be.
   Query& add(QuerySpec spec);
@@ -40,11 +35,12 @@ class Database {
   /// Takes hidden rows out of maintained state.
   void expire();
 
-  /// How many rows SQLite has stepped past so far: the work that maintained state is there to save.
-  [[nodiscard]] int64_t rows_visited() const;
-
  private:
-  std::unique_ptr<Connection> connection_;
+  const Window* open(std::string_view name);
+
+  Duration timeout_;
+  StreamSource other_streams_;
+  std::vector<const Window*> streams_;
   std::vector<std::unique_ptr<Query>> queries_;
 };
 

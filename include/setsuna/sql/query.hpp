@@ -2,6 +2,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,7 +12,8 @@
 
 namespace setsuna::sql {
 
-class Connection;
+/// Gives the window for a stream that a query names, or null if there can be none.
+using StreamSource = std::function<const Window*(std::string_view name)>;
 
 /// When a query is asked, and for which record.
 struct Moment {
@@ -63,7 +65,7 @@ class ResultRow {
 /// A SELECT that is asked again and again. A Database makes it and keeps it up to date.
 class Query {
  public:
-  Query(Connection& connection, QuerySpec spec);
+  Query(QuerySpec spec, Duration timeout, StreamSource streams);
   Query(const Query&) = delete;
   Query& operator=(const Query&) = delete;
   ~Query();
@@ -90,12 +92,13 @@ class Query {
   [[nodiscard]] Cost cost() const { return cost_; }
   /// The SQL that runs, the state that feeds it, and its cost.
   [[nodiscard]] std::string explain() const;
+  /// How many rows SQLite has stepped past so far: the work that maintained state is there to save.
+  [[nodiscard]] int64_t rows_visited() const;
 
  private:
   friend class Database;
   struct Parts;
 
-  void unprepare();
   void prepare();
   void catch_up(const Moment& moment);
   void expire();

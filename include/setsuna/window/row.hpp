@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "setsuna/record/segment.hpp"
+#include "setsuna/record/batch.hpp"
 #include "setsuna/record/timestamp.hpp"
 
 namespace setsuna {
@@ -18,14 +18,13 @@ using ColumnId = int;
 constexpr ColumnId row_id_column = -1;
 constexpr ColumnId time_column = -2;
 
-/// Where the columns of a stream stand in one segment's batches with these names.
+/// Where the columns of a stream stand in batches with these names.
 struct Layout {
-  static constexpr size_t absent = SIZE_MAX;
+  static constexpr uint16_t absent = UINT16_MAX;
 
-  std::shared_ptr<const Segment> segment;
   std::shared_ptr<const Columns> names;
   /// By ColumnId. Those past its end are absent too.
-  std::vector<size_t> places;
+  std::vector<uint16_t> places;
 };
 
 struct StoredBatch {
@@ -47,7 +46,7 @@ class Row {
 
   /// NULL if the record came without this column, which is not a built-in one.
   [[nodiscard]] Field field(ColumnId column) const {
-    const std::vector<size_t>& places = batch_->layout->places;
+    const std::vector<uint16_t>& places = batch_->layout->places;
     const auto at = static_cast<size_t>(column);
     if (at >= places.size() || places[at] == Layout::absent) return null_field;
     return batch_->view.field(index_, places[at]);

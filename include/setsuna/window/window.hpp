@@ -1,12 +1,14 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 
 #include "setsuna/base/error.hpp"
+#include "setsuna/record/segment.hpp"
 #include "setsuna/window/row.hpp"
 
 namespace setsuna {
@@ -112,7 +114,8 @@ class Window {
 
  private:
   void add_column(const std::string& name);
-  std::shared_ptr<const Layout> layout_for(const PlacedBatch& batch);
+  std::shared_ptr<const Layout> layout_for(const std::shared_ptr<const Columns>& names);
+  std::shared_ptr<const Layout> make_layout(const std::shared_ptr<const Columns>& shared_names);
 
   std::string name_;
   Duration length_;
@@ -128,6 +131,11 @@ class Window {
 
   std::deque<StoredBatch> batches_;
   int64_t released_batches_ = 0;
+  /// The segments that the batches lie in, each with the end of its rows.
+  std::unordered_map<std::shared_ptr<const Segment>, RowId> segments_;
+  std::map<Columns, std::weak_ptr<const Layout>> layouts_;
+  /// How many of those there were when the unused ones were last removed.
+  size_t layouts_in_use_ = 0;
 
   Instant now_ = Instant::min();
   Instant last_time_ = Instant::min();

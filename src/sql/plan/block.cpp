@@ -40,7 +40,7 @@ Block::Block(const Node& select, const Connection& connection) {
   const Node* source = only_source(select);
   if (source == nullptr) throw NotMaintained{"it is part of a join"};
   if (source->kind == Kind::stream) {
-    read_stream(*connection.find_stream(source->text));
+    read_stream(*connection.find_stream(source->text), connection);
   } else if (const Node* query = query_behind(*source)) {
     read_subquery(*query, connection);
   } else {
@@ -50,12 +50,14 @@ Block::Block(const Node& select, const Connection& connection) {
   if (const Node* where = select.find(Kind::where)) restrict((*where)[0]);
 }
 
-void Block::read_stream(const Window& stream) {
+void Block::read_stream(const Window& stream, const Connection& connection) {
   range_.stream = &stream;
-  Columns names = stream.columns();
+  DeclaredColumns names = connection.columns_of(stream);
   names.emplace_back(row_id_name);
   names.emplace_back(time_name);
-  for (const std::string& name : names) columns_.push_back({name, make(Kind::column, name)});
+  for (const auto& name : names) {
+    if (name) columns_.push_back({*name, make(Kind::column, *name)});
+  }
 }
 
 void Block::read_subquery(const Node& query, const Connection& connection) {

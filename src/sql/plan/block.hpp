@@ -44,7 +44,7 @@ class Block {
     Node expression;
   };
 
-  void read_stream(const Window& stream);
+  void read_stream(const Window& stream, const Connection& connection);
   void read_subquery(const Node& query, const Connection& connection);
   void translate(Node& expression) const;
   bool add_bound(const Node& condition);

@@ -73,11 +73,20 @@ Connection::Connection(Duration timeout, StreamSource other_streams)
 
 void Connection::attach(const Window& window) {
   streams_.push_back(&window);
-  declare_stream(*this, window);
+  redeclare({});
 }
 
-void Connection::redeclare() {
-  for (const Window* window : streams_) declare_stream(*this, *window);
+void Connection::redeclare(const Columns& taken) {
+  for (const Window* window : streams_) {
+    DeclaredColumns& declared = declared_[window];
+    for (size_t id = declared.size(); id < window->columns().size(); ++id) {
+      const std::string& name = window->columns()[id];
+      const bool is_taken = std::ranges::any_of(
+          taken, [&](const std::string& other) { return same_name(name, other); });
+      declared.push_back(is_taken ? std::nullopt : std::optional(name));
+    }
+    declare_stream(*this, *window);
+  }
 }
 
 const Window* Connection::find_stream(std::string_view name) const {
@@ -88,9 +97,7 @@ const Window* Connection::find_stream(std::string_view name) const {
 
 const Window* Connection::open_stream(std::string_view name) {
   if (const Window* known = find_stream(name)) return known;
-  // SQLite's own tables would hide a stream of that name, so there is none.
-  const Window* opened =
-      other_streams_ && !upper_case(name).starts_with("SQLITE_") ? other_streams_(name) : nullptr;
+  const Window* opened = other_streams_ ? other_streams_(name) : nullptr;
   if (opened != nullptr) attach(*opened);
   return opened;
 }

@@ -2,16 +2,19 @@
 
 #include <sqlite3.h>
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "setsuna/sql/database.hpp"
+#include "setsuna/sql/query.hpp"
 #include "setsuna/window/window.hpp"
 
 namespace setsuna::sql {
+
+using DeclaredColumns = std::vector<std::optional<std::string>>;
 
 /// An empty, read-only SQLite database with our functions, whose tables are streams and whose
 /// clock is set by its caller.
@@ -26,8 +29,13 @@ class Connection {
   [[nodiscard]] sqlite3* handle() const { return handle_.get(); }
 
   void attach(const Window& window);
-  /// Declares each stream with the columns that it has now. No statement may be alive.
-  void redeclare();
+  /// Declares each stream with the columns that it has now. Those that are new since the last time
+  /// are left out if their names are `taken`. No statement may be alive.
+  void redeclare(const Columns& taken);
+  /// By ColumnId. One that is left out is empty.
+  [[nodiscard]] const DeclaredColumns& columns_of(const Window& stream) const {
+    return declared_.at(&stream);
+  }
   [[nodiscard]] const std::vector<const Window*>& streams() const { return streams_; }
   [[nodiscard]] const Window* find_stream(std::string_view name) const;
   /// The same, but asks for one that is not attached yet.
@@ -73,6 +81,7 @@ class Connection {
   Instant now_;
   std::optional<Duration> deadline_;
   std::vector<const Window*> streams_;
+  std::map<const Window*, DeclaredColumns> declared_;
   ClockedFileSystem file_system_{now_};
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_{nullptr, sqlite3_close};
 };

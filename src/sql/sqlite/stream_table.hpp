@@ -12,8 +12,8 @@ class Connection;
 using RowList = std::deque<Row>;
 constexpr const char* row_list_type = "setsuna rows";
 
-/// Makes the window's visible rows a table of its name, with the columns that it has now. Written
-/// as `name(?)`, with a RowList bound, the table has those rows instead.
+/// Makes the window's visible rows a table of its name, with the connection's columns for it.
+/// Written as `name(?)`, with a RowList bound, the table has those rows instead.
 void declare_stream(Connection& connection, const Window& window);
 
 }  // namespace setsuna::sql
