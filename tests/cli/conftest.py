@@ -14,8 +14,8 @@ def in_own_folder(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def own_database(monkeypatch):
     """Keeps each test away from the others, and from any setsuna that really runs here."""
-    ports = random.SystemRandom().sample(range(20000, 65000), 2)
-    monkeypatch.setattr(driver, "DATABASE", ["-masterport", str(ports[0]), "-dbport", str(ports[1])])
+    one, other = map(str, random.SystemRandom().sample(range(20000, 65000), 2))
+    monkeypatch.setattr(driver, "DATABASE", ["-masterport", one, "-dbport", other])
 
 
 @pytest.fixture

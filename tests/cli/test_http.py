@@ -80,7 +80,8 @@ def test_a_request_with_no_parameters_stores_nothing(serve):
 
 def test_the_context(serve):
     server = serve("-httpcontext", "setsuna")
-    statuses = [server.curl(f"{path}?a=1")[0] for path in ["/setsuna", "/setsuna/", "/", "/setsunas"]]
+    paths = ["/setsuna", "/setsuna/", "/", "/setsunas"]
+    statuses = [server.curl(f"{path}?a=1")[0] for path in paths]
     assert statuses == [200, 200, 404, 404]
 
 
@@ -195,7 +196,8 @@ def test_excess_is_refused_at_once(serve):
 
 def test_garbage_and_stalled_connections_harm_nobody(serve):
     server = serve()
-    for garbage in [b"\x16\x03\x01", b"NONSENSE\r\n\r\n", b"POST / HTTP/1.1\r\nContent-Length: x\r\n\r\n",
+    for garbage in [b"\x16\x03\x01", b"NONSENSE\r\n\r\n",
+                    b"POST / HTTP/1.1\r\nContent-Length: x\r\n\r\n",
                     b"POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n"]:
         assert server.exchange(garbage).startswith(b"HTTP/1.1 400")
     stalled = [server.connect() for _ in range(500)]
