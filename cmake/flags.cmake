@@ -9,6 +9,8 @@ add_compile_options(-ffp-contract=off)
 
 if(SETSUNA_SANITIZE)
   add_compile_options(-fsanitize=${SETSUNA_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  # Instrumented code makes GCC see paths that do not exist.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${SETSUNA_SANITIZE})
 endif()
