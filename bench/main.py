@@ -5,6 +5,7 @@ import tempfile
 from dataclasses import astuple
 from pathlib import Path
 
+import formats
 import pipe
 import servers
 from inputs import write_sar
@@ -21,6 +22,7 @@ WORKLOADS = {
     "B11": servers.shared,
     "B12": pipe.latency,
     "B13": pipe.memory,
+    "formats": formats.formats,
 }
 
 

@@ -33,7 +33,7 @@ double nanoseconds_per_line(int64_t rows, Condition::Query query) {
                           .standalone = true};
   Printer printer(Debug::off, [](std::string_view) {});
   Engine engine(pipeline, printer);
-  const auto format = make_split_format({}, engine.counters().input);
+  const auto format = make_format({}, engine.counters().input);
 
   const Instant start = wall_time();
   engine.start(start, "bench");

@@ -8,7 +8,7 @@ function(area name)
 endfunction()
 
 area(base fmt::fmt absl::strings absl::time Threads::Threads ZLIB::ZLIB)
-area(record setsuna::base nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::re2)
+area(record setsuna::base nlohmann_json::nlohmann_json simdjson::simdjson absl::inlined_vector PkgConfig::re2)
 area(formats setsuna::record hwy::hwy)
 area(net setsuna::base Boost::headers OpenSSL::Crypto)
 area(window setsuna::record)

@@ -13,4 +13,8 @@ std::unique_ptr<EventSink> make_query_action(const ActionSettings& settings,
 std::unique_ptr<EventSink> make_script_action(const ActionSettings& settings,
                                               const ActionContext& context);
 
+/// Stands in for all of them.
+std::unique_ptr<EventSink> make_dry_run_action(const ActionSettings& settings,
+                                               const ActionContext& context);
+
 }  // namespace setsuna

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
 
 namespace setsuna {
 namespace {
@@ -32,6 +33,19 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 bool same_name(std::string_view a, std::string_view b) { return upper_case(a) == upper_case(b); }
+
+std::vector<std::string> made_unique(std::vector<std::string> names) {
+  // For each name, the last number that it has been given.
+  std::unordered_map<std::string, int> taken;
+  for (const std::string& name : names) taken.emplace(upper_case(name), 0);
+  for (std::string& name : names) {
+    int& number = taken[upper_case(name)];
+    if (number++ == 0) continue;
+    while (!taken.emplace(upper_case(fmt::format("{}_{}", name, number)), 1).second) ++number;
+    name += fmt::format("_{}", number);
+  }
+  return names;
+}
 
 std::string did_you_mean(std::string_view name, const std::vector<std::string>& known) {
   const std::string wanted = upper_case(name);

@@ -59,6 +59,12 @@ void check_whole(const Request& request) {
   if (request.task == Request::Task::status && request.output == OutputForm::csv) {
     throw Error("--output: the status is three tables, so it comes as table or json");
   }
+  const FormatSettings& records = request.input.records;
+  if (request.input.serves() && request.replays())
+    throw Error("--time replays standard input, and cannot go with a server");
+  if (request.input.rpc && !request.input.http && (records.name || records.regex)) {
+    throw Error("-server takes fields, not text, so a format has no meaning for it");
+  }
   if (request.input.token && !request.input.http)
     throw Error("--token guards only -httpserver, which is not given");
 }

@@ -15,15 +15,18 @@ constexpr std::string_view introduction = R"(Usage: COMMAND | setsuna [OPTION]..
 Keeps the last minutes of its input as an SQL table, tests each record, and acts on a match.
 
 Examples:
-  # See how lines become columns.
-  sar -u 1 | grep --line-buffered all | setsuna
+  # See how a tool's output becomes columns.
+  sar -u 1 | setsuna --format table
 
-  # Print the records in which the CPU is less than 90% idle.
-  sar -u 1 | grep --line-buffered all | setsuna -trigger "COLUMN7 < 90"
+  # Print the records in which the CPU is less than 10% idle.
+  sar -u 1 | setsuna --format table -trigger "idle < 10"
 
   # Run a script while the last minute's average I/O wait is over 10%.
-  sar -u 1 | grep --line-buffered all | setsuna -event ./warn.sh \
-    -query "select 1 from pipe where C_TIME > ago('1m') having avg(column5) > 10"
+  sar -u 1 | setsuna --format table -event ./warn.sh \
+    -query "select 1 from pipe where C_TIME > ago('1m') having avg(iowait) > 10"
+
+  # Try a rule on yesterday's log.
+  setsuna --format access --time time --dry-run -trigger "status >= 500" < access.log
 )";
 
 }  // namespace

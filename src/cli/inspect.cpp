@@ -24,6 +24,13 @@ std::vector<std::string> Snapshot::stream_names() const {
   return names;
 }
 
+bool Snapshot::add_path(const Window& stream, const std::string& path) {
+  const auto window = std::ranges::find(windows_, stream.name(), &Window::name);
+  if (window == windows_.end()) return false;
+  window->await_column(path);
+  return window->schema().awaited().empty();
+}
+
 const Window& Snapshot::read(std::string_view name) {
   Window& window = windows_.emplace_back(std::string(name), Duration());
   share::Follower(database_, window).update(now_);

@@ -26,6 +26,8 @@ class Snapshot {
 
   /// Empty if there is no such stream.
   const Window& read(std::string_view name);
+  /// Makes a path a column of a stream that was read. Returns whether any row has it.
+  bool add_path(const Window& stream, const std::string& path);
 
  private:
   share::Membership database_;

@@ -64,8 +64,32 @@ constexpr std::array record_options{
          [](Request& r, Text mode) { r.input.records.by_pause = parse_choice(mode, {"1", "2"}) == 1; }},
     Flag{"-offset", "N", "Skip the first N records",
          [](Request& r, Text count) { r.input.records.offset = parse_integer(count, 0, INT64_MAX); }},
-    Flag{"-skiperror", "", "Skip a record with the wrong number of fields instead of stopping",
+    Flag{"-skiperror", "", "Skip a bad record instead of stopping (on for logs and JSON)",
          [](Request& r, Text on) { r.input.records.skip_bad_records = parse_switch(on); }},
+};
+
+constexpr std::array format_options{
+    Flag{"--format", "NAME", "table (sar, vmstat, df, ps...), top, csv, tsv, json, logfmt, ltsv, syslog or access",
+         [](Request& r, Text name) { r.input.records.name = trim(name); }},
+    Flag{"--regex", "EXPRESSION", "Its named groups are the columns; other lines are passed over",
+         [](Request& r, Text pattern) { r.input.records.regex = pattern; }},
+    Flag{"--multiline", "EXPRESSION", "Matches the first line of each record",
+         [](Request& r, Text pattern) { r.input.records.multiline = pattern; }},
+    Flag{"--keep-first", "", "Keep the first report of vmstat or iostat, as when it runs with -y",
+         [](Request& r, Text on) { r.input.records.keep_first = parse_switch(on); }},
+};
+
+constexpr std::array replay_options{
+    Flag{"--time", "COLUMN", "Run on the clock of this column, not on the time of arrival",
+         [](Request& r, Text column) { r.input.records.replay.column = required(column); }},
+    Flag{"--time-format", "FORMAT", "How it is spelled, as for strptime, if that is not recognised",
+         [](Request& r, Text format) { r.input.records.replay.format = required(format); }},
+    Flag{"--timezone", "ZONE", "For times that name none (the machine's)",
+         [](Request& r, Text zone) { r.input.records.replay.zone = required(zone); }},
+    Flag{"--reorder", "DURATION", "Sort records that are out of order by up to this (2m)",
+         [](Request& r, Text duration) { r.input.records.replay.reorder = parse_duration(duration); }},
+    Flag{"--dry-run", "", "Print each event instead of acting on it",
+         [](Request& r, Text on) { r.actions.dry_run = parse_switch(on); }},
 };
 
 constexpr std::array server_options{
@@ -145,6 +169,8 @@ constexpr std::array common_options{
 
 constexpr std::array groups{
     OptionGroup{"Records", record_options},
+    OptionGroup{"Formats (instead of splitting at a separator)", format_options},
+    OptionGroup{"Replay", replay_options},
     OptionGroup{"Servers (instead of standard input)", server_options},
     OptionGroup{"Conditions (each may be repeated; all must hold)", condition_options},
     OptionGroup{"Actions (with none, a match is printed as JSON)", action_options},

@@ -6,6 +6,16 @@
 namespace setsuna {
 namespace {
 
+/// A name with a dot may be a path into a nested field.
+void prepare(sql::Database& database, Snapshot& snapshot) {
+  try {
+    database.prepare();
+  } catch (const UnknownColumn& unknown) {
+    if (!snapshot.add_path(*unknown.stream, unknown.name)) throw;
+    prepare(database, snapshot);
+  }
+}
+
 void check_streams(const sql::Query& query, const Snapshot& snapshot) {
   const std::vector<std::string> names = snapshot.stream_names();
   for (const auto& [stream, look_back] : query.reads()) {
@@ -18,7 +28,7 @@ void check_streams(const sql::Query& query, const Snapshot& snapshot) {
                       : did_you_mean(name, names) + "The streams are: " + join(names, " "));
     }
     if (stream->gap()) throw Error("{}", *stream->gap());
-    if (stream->version() == 0)
+    if (stream->schema().version() == 0)
       throw Error("stream {} has had no record yet, so its columns are not known", name);
     if (look_back.least > stream->length()) {
       report(fmt::format("the query looks back {}, but stream {} keeps only {}",
@@ -39,7 +49,7 @@ std::string query_result(const Request& request, OutputForm form) {
   sql::Query& query = database.add(
       {"sql", request.statement, &none, sql::Demand::all_rows, sql::Evaluation::plain});
   try {
-    database.prepare();
+    prepare(database, snapshot);
     check_streams(query, snapshot);
     ResultWriter writer(form, query.result_names());
     query.run({snapshot.now()}, [&](const sql::ResultRow& row) {

@@ -59,7 +59,7 @@ ResultWriter list_streams(Snapshot& snapshot, OutputForm form) {
         table,
         {Value(name), Value(format_duration(window.length())), Value(window.end() - window.begin()),
          Value(records_per_second(window, started)), Value(static_cast<int64_t>(window.bytes())),
-         Value(rejected), Value(join(window.columns(), " "))});
+         Value(rejected), Value(join(window.schema().names(), " "))});
   }
   return table;
 }

@@ -9,6 +9,8 @@
 namespace setsuna {
 namespace {
 
+constexpr Duration column_patience = std::chrono::seconds(10);
+
 std::string describe(const Condition& condition) {
   std::vector<std::string> parts = condition.triggers;
   for (const Condition::Query& query : condition.queries)
@@ -21,16 +23,30 @@ std::string describe(const Condition& condition) {
 Engine::Engine(const Pipeline& pipeline, Printer& printer)
     : pipeline_(pipeline),
       printer_(printer),
-      streams_(pipeline),
+      format_(outline_format(pipeline.input.records)),
+      streams_(pipeline, format_.columns),
       database_(pipeline.query_timeout, streams_.own(),
                 [this](std::string_view name) { return streams_.open(name); }),
       rule_(pipeline.condition, streams_.own(), database_, printer, counters().rule),
-      knows_columns_(!streams_.own().columns().empty()) {
+      knows_columns_(!streams_.own().schema().columns().empty()) {
   for (auto& action :
        make_actions(pipeline.actions, {streams_.own(), database_, printer, counters().actions})) {
     rule_.add_action(std::move(action));
   }
   fit_windows();
+  keep_named_columns();
+}
+
+void Engine::keep_named_columns() {
+  for (const Trigger& trigger : rule_.triggers())
+    streams_.own().schema().keep(trigger.column_name());
+  for (const auto& query : database_.queries()) {
+    for (const std::string& name : query->named_columns()) {
+      streams_.own().schema().keep(name);
+      for (const auto& [stream, look_back] : query->reads())
+        streams_.window_of(*stream).schema().keep(name);
+    }
+  }
 }
 
 void Engine::fit_windows() {
@@ -69,17 +85,49 @@ void Engine::prepare() {
       prepared_version_ = streams_.version();
     } catch (const UnknownColumn& unknown) {
       // Another process or a later record may yet bring it, and a server has promised to go on.
-      const bool own_are_fixed =
-          !pipeline_.input.serves() || !pipeline_.input.records.columns.names.empty();
-      if (unknown.stream == &streams_.own() && own_are_fixed) throw;
-      report(fmt::format("{}\n  it counts as NULL until a record brings it", unknown.what()));
+      const bool is_own = unknown.stream == &streams_.own();
+      const bool may_come =
+          format_.keys != Keys::fixed || (pipeline_.input.serves() && format_.columns.empty());
+      if (is_own && !may_come) throw;
+      if (is_own && format_.keys != Keys::fixed) {
+        awaited_until_ = Instant::min();
+      } else if (unknown.name.find('.') == std::string::npos) {
+        report(fmt::format("{}\n  it counts as NULL until a record brings it", unknown.what()));
+      }
       streams_.window_of(*unknown.stream).await_column(unknown.name);
     }
   }
 }
 
+/// Where columns come and go it is no news that one is missing, until it has been so for a while.
+void Engine::tell_of_awaited(Instant now) {
+  if (awaited_until_ == Instant::min()) awaited_until_ = now + column_patience;
+  // A replay covers that while in no time, and reports at its end.
+  if (!awaited_until_ || now < *awaited_until_ || pipeline_.replays()) return;
+  awaited_until_.reset();
+  const Window& own = streams_.own();
+  for (const std::string& name : own.schema().awaited()) {
+    report(fmt::format("{}\n  it counts as NULL until a record brings it",
+                       own.no_column(name).what()));
+  }
+}
+
+/// Returns whether that is a failure. A key that a log of objects merely never had is none.
+bool Engine::report_columns_that_never_came() {
+  bool failed = false;
+  for (const Window& window : streams_.all()) {
+    for (const std::string& name : window.schema().awaited()) {
+      report(fmt::format("no record ever had {}: {}", name, window.no_column(name).what()));
+      failed = failed || &window != &streams_.own() || format_.keys != Keys::free;
+    }
+  }
+  return failed;
+}
+
 bool Engine::accept(Batch batch) {
   Window& window = streams_.own();
+  // First let the rows go that have expired by now, and their columns with them.
+  if (format_.keys == Keys::free && batch.view().time(0) > window.now()) idle(batch.view().time(0));
   streams_.append(batch);
   const bool first = !std::exchange(knows_columns_, true);
   try {
@@ -103,6 +151,7 @@ bool Engine::accept(Batch batch) {
   printer_.flush();
   database_.catch_up({window.now(), last});
   streams_.release(window.now());
+  tell_of_awaited(window.now());
   return true;
 }
 
@@ -117,10 +166,12 @@ void Engine::idle(Instant now) {
   streams_.advance(now);
   database_.expire();
   streams_.release(now);
+  tell_of_awaited(now);
 }
 
 bool Engine::finish(Instant now) {
-  const bool found_all = streams_.finish(now);
+  const bool found_streams = streams_.finish(now);
+  const bool found_all = !report_columns_that_never_came() && found_streams;
   return rule_.finish() && found_all;
 }
 

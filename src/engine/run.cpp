@@ -21,6 +21,10 @@ constexpr size_t least_record_bytes = 48;
 /// How often an idle engine frees what has expired and looks at the shared database.
 constexpr Duration idle_interval = std::chrono::seconds(1);
 
+/// While a replay's input is idle its clock runs on, but stays behind what the input may still
+/// hold.
+constexpr Duration replay_lag = std::chrono::seconds(2);
+
 /// Waking the engine costs a sender more than its record does. So while batches come thick and
 /// fast, it naps when it runs dry, and then takes what has gathered.
 constexpr int busy_batches = 3;
@@ -57,9 +61,11 @@ void announce(const std::vector<std::unique_ptr<Input>>& inputs, Engine& engine)
   }
 }
 
-void drain(BoundedQueue<Batch>& queue, Engine& engine) {
+void drain(BoundedQueue<Batch>& queue, Engine& engine, bool replays) {
   int in_this_millisecond = 0;
   Instant latest;
+  // In a replay: the last record's time, less the steady time at which it was handled.
+  std::optional<Instant> replay_start;
   while (true) {
     std::optional<Batch> batch = queue.try_pop();
     if (!batch && in_this_millisecond >= busy_batches) std::this_thread::sleep_for(nap);
@@ -67,11 +73,15 @@ void drain(BoundedQueue<Batch>& queue, Engine& engine) {
     if (batch) {
       const Instant time = batch->view().time(0);
       in_this_millisecond = std::exchange(latest, time) == time ? in_this_millisecond + 1 : 0;
+      const Instant last = batch->view().time(batch->view().size() - 1);
       engine.accept(std::move(*batch));
+      if (replays) replay_start = last - steady_time();
     } else if (queue.drained()) {
       return;
-    } else {
+    } else if (!replays) {
       engine.idle(wall_time());
+    } else if (replay_start) {
+      engine.idle(*replay_start + steady_time() - replay_lag);
     }
   }
 }
@@ -101,7 +111,7 @@ void feed(const Pipeline& pipeline, Engine& engine, const StopFlag& stop) {
     }));
   }
 
-  drain(inbox.queue, engine);
+  drain(inbox.queue, engine, pipeline.replays());
   for (auto& thread : threads) thread.get();
 }
 

@@ -12,20 +12,20 @@ constexpr Duration tidy_interval{500};
 
 }  // namespace
 
-Streams::Streams(const Pipeline& pipeline)
+Streams::Streams(const Pipeline& pipeline, const Columns& columns)
     : address_(pipeline.standalone ? std::nullopt : std::optional(pipeline.database)),
-      named_(pipeline.stream.has_value()) {
+      publishes_(!pipeline.replays() && !pipeline.actions.dry_run),
+      named_(publishes_ && pipeline.stream.has_value()) {
   windows_.emplace_back(pipeline.stream.value_or(pipeline.input.serves() ? "server" : "pipe"),
                         pipeline.window.value_or(usual_window));
-  if (const Columns& names = pipeline.input.records.columns.names; !names.empty()) {
-    declared_columns_ = std::make_shared<Columns>(names);
-    own().add_columns(names);
-  }
+  if (columns.empty()) return;
+  declared_columns_ = std::make_shared<Columns>(columns);
+  own().schema().add(columns);
 }
 
 int64_t Streams::version() const {
   int64_t sum = 0;
-  for (const Window& window : windows_) sum += window.version();
+  for (const Window& window : windows_) sum += window.schema().version();
   return sum;
 }
 
@@ -40,7 +40,7 @@ void Streams::need(const Window& stream, Duration look_back) {
 }
 
 void Streams::join(Instant now) {
-  if (!address_) return;
+  if (!address_ || (!publishes_ && !needs_others())) return;
   try {
     database_.emplace(*address_);
   } catch (const Error& error) {
@@ -70,7 +70,7 @@ void Streams::adopt_columns_of_other_writers(Instant now) {
     return;
   Window theirs(own().name(), own().length());
   share::Follower(*database_, theirs, "").update(now);
-  own().add_columns(theirs.columns());
+  own().schema().add(theirs.schema().names());
 }
 
 void Streams::report_absence(const Window& stream) const {
@@ -88,7 +88,7 @@ void Streams::publish(share::Profile profile) {
   profile.named = named_;
   profile.window = own().length();
   try {
-    if (database_) publisher_.emplace(*database_, board_, std::move(profile));
+    if (database_ && publishes_) publisher_.emplace(*database_, board_, std::move(profile));
   } catch (const Error& error) {
     do_without_sharing(error);
   }
@@ -145,17 +145,10 @@ void Streams::release(Instant now) {
 bool Streams::finish(Instant now) {
   follow(now);
   bool complete = true;
-  const auto lack = [&](const std::string& message) {
-    report(message);
-    complete = false;
-  };
   for (const Need& need : needs_) {
-    if (need.window != &own() && !need.follower->has_appeared())
-      lack(fmt::format("stream {} never appeared", need.window->name()));
-  }
-  for (const Window& window : windows_) {
-    for (const std::string& name : window.awaited_columns())
-      lack(fmt::format("no record of stream {} ever had {}", window.name(), name));
+    if (need.window == &own() || need.follower->has_appeared()) continue;
+    report(fmt::format("stream {} never appeared", need.window->name()));
+    complete = false;
   }
   return complete;
 }

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "byte_mask.hpp"
+#include "text_cursor.hpp"
 
 namespace setsuna {
 namespace {
@@ -12,15 +13,13 @@ namespace {
 /// A copy of fixed size is one instruction, so a shorter field is copied with what follows it.
 constexpr size_t short_field = 16;
 
-constexpr auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
-
 size_t take_lowest_bit(uint64_t& bits) {
   return static_cast<size_t>(std::countr_zero(std::exchange(bits, bits & (bits - 1))));
 }
 
 }  // namespace
 
-FieldSplitter::FieldSplitter(const SplitSettings& settings)
+FieldSplitter::FieldSplitter(const FormatSettings& settings)
     : separator_(settings.separator),
       keep_empty_(settings.keep_empty_fields),
       rest_field_(settings.columns.last_takes_rest ? settings.columns.names.size() : 0) {}

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "lines.hpp"
-#include "setsuna/formats/split.hpp"
+#include "setsuna/formats/settings.hpp"
 #include "setsuna/record/batch_builder.hpp"
 
 namespace setsuna {
@@ -12,7 +12,7 @@ namespace setsuna {
 /// Cuts one line into fields.
 class FieldSplitter {
  public:
-  explicit FieldSplitter(const SplitSettings& settings);
+  explicit FieldSplitter(const FormatSettings& settings);
 
   /// Adds the fields to the builder's open record. A blank line adds none; with a tab as the
   /// separator, a line of tabs is not blank.

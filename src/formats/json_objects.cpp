@@ -1,5 +1,7 @@
 #include <simdjson.h>
 
+#include "json_object.hpp"
+#include "object_counter.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/formats/objects.hpp"
 #include "setsuna/record/json.hpp"
@@ -10,24 +12,7 @@ namespace {
 namespace json = simdjson::ondemand;
 using Type = json::json_type;
 
-/// The library would refuse a number that it cannot hold, and we keep every digit.
-bool is_json_number(std::string_view text) {
-  const auto skip = [&](std::string_view marks) {
-    const bool found = !text.empty() && marks.find(text.front()) != std::string_view::npos;
-    if (found) text.remove_prefix(1);
-    return found;
-  };
-  const auto digits = [&] {
-    const size_t before = text.size();
-    while (!text.empty() && is_digit(text.front())) text.remove_prefix(1);
-    return text.size() < before;
-  };
-  skip("-");
-  if (!skip("0") && !digits()) return false;
-  if (skip(".") && !digits()) return false;
-  if (skip("eE") && (skip("+-"), !digits())) return false;
-  return text.empty();
-}
+constexpr size_t usual_size = 1UL << 20;
 
 Field read_scalar(json::value& value, Type type) {
   if (type == Type::string) return {value.get_string()};
@@ -62,7 +47,7 @@ void append_value(std::string& out, json::value value, size_t depth) {
 }
 
 template <typename Source>
-void read_record(Source& source, size_t depth, ObjectCollector& records) {
+void read_members(Source& source, size_t depth, Collector& records) {
   if (Type(source.type()) != Type::object) throw Error("it is not an object");
   for (json::field member : source.get_object()) {
     const std::string_view name = member.unescaped_key();
@@ -75,41 +60,66 @@ void read_record(Source& source, size_t depth, ObjectCollector& records) {
       records.add(name, {text, FieldType::nested});
     }
   }
-  records.end_record();
 }
 
-void read_documents(std::string& body, ObjectCollector& records) {
-  constexpr size_t largest_kept = 1UL << 20;
-  thread_local json::parser kept;
-  json::parser one_off;
-  json::parser& parser = body.size() <= largest_kept ? kept : one_off;
+/// Its buffers are worth keeping from one text to the next, unless that one is huge.
+json::parser& parser_for(size_t size) {
+  thread_local json::parser parser;
+  if (parser.capacity() > usual_size && size <= usual_size) parser = json::parser();
+  return parser;
+}
 
+void read_documents(std::string& body, ObjectCounter& counter, Collector& records) {
   body.reserve(body.size() + simdjson::SIMDJSON_PADDING);
   const size_t start = body.starts_with("\xEF\xBB\xBF") ? 3 : 0;
-  json::document_stream documents = parser.iterate_many(body.data() + start, body.size() - start,
-                                                        std::max(body.size(), largest_kept));
+  json::document_stream documents = parser_for(body.size())
+                                        .iterate_many(body.data() + start, body.size() - start,
+                                                      std::max(body.size(), usual_size));
   for (json::document_reference document : documents) {
     if (Type(document.type()) != Type::array) {
-      read_record(document, 1, records);
+      read_members(document, 1, records);
+      counter.end_record(records);
       continue;
     }
-    for (json::value member : document.get_array()) read_record(member, 2, records);
+    for (json::value member : document.get_array()) {
+      read_members(member, 2, records);
+      counter.end_record(records);
+    }
   }
   if (documents.truncated_bytes() > 0) throw Error("it is cut short, or its brackets do not match");
 }
 
 }  // namespace
 
-void read_json_objects(std::string& body, ObjectCollector& records) {
+size_t read_json_objects(std::string& body, size_t skip, Collector& records) {
+  ObjectCounter counter{skip};
   const auto failure = [&](const std::exception& error) {
-    return Error("JSON record {}: {}", records.count() + 1, error.what());
+    return Error("JSON record {}: {}", counter.count + 1, error.what());
   };
   try {
-    read_documents(body, records);
+    read_documents(body, counter, records);
   } catch (const simdjson::simdjson_error& error) {
     throw failure(error);
   } catch (const Error& error) {
     throw failure(error);
+  }
+  return counter.count;
+}
+
+void read_json_object(std::string_view text, size_t readable_after, Collector& records) {
+  if (readable_after < simdjson::SIMDJSON_PADDING) {
+    std::string& copy = records.scratch();
+    text = {copy.assign(text).append(simdjson::SIMDJSON_PADDING, ' ').data(), text.size()};
+  }
+  try {
+    json::document document =
+        parser_for(text.size())
+            .iterate(text.data(), text.size(), text.size() + simdjson::SIMDJSON_PADDING);
+    read_members(document, 1, records);
+    if (document.current_location().error() != simdjson::OUT_OF_BOUNDS)
+      throw Error("something follows the object");
+  } catch (const simdjson::simdjson_error& error) {
+    throw Error("it is not JSON: {}", error.what());
   }
 }
 

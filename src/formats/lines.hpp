@@ -14,9 +14,10 @@ struct Line {
   std::string_view text;
   /// From 1.
   int64_t number;
-  bool too_long;
+  bool too_long = false;
   /// How many bytes past its end may be read, for loads of a fixed size.
   size_t readable_after = 0;
+  bool ends_in_crlf = false;
 };
 
 /// Cuts bytes into lines, at LF or CRLF, and drops a byte-order mark.
@@ -42,6 +43,8 @@ class LineCutter {
     }
   }
 
+  [[nodiscard]] bool has_partial() const { return !partial_.empty(); }
+
   /// Takes an unfinished line as a whole one.
   template <typename Take>
   void flush(const Take& take) {
@@ -54,8 +57,9 @@ class LineCutter {
   Line make_line(std::string_view text, size_t readable_after) {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-    if (text.ends_with('\r')) text.remove_suffix(1);
-    return {text, ++count_, text.size() > max_record_bytes, readable_after};
+    const bool crlf = text.ends_with('\r');
+    if (crlf) text.remove_suffix(1);
+    return {text, ++count_, text.size() > max_record_bytes, readable_after, crlf};
   }
 
   std::string partial_;

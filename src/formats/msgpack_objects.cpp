@@ -1,3 +1,4 @@
+#include "object_counter.hpp"
 #include "setsuna/formats/msgpack.hpp"
 #include "setsuna/formats/objects.hpp"
 #include "setsuna/record/json.hpp"
@@ -31,7 +32,7 @@ void append_as_json(std::string& out, const Item& item, Reader& reader) {
   out += item.type == Type::map ? '}' : ']';
 }
 
-void read_record(const Item& map, Reader& reader, ObjectCollector& records) {
+void read_record(const Item& map, Reader& reader, ObjectCounter& counter, Collector& records) {
   if (map.type != Type::map) throw Error("it is not a map");
   for (uint64_t i = 0; i < map.number; ++i) {
     const std::string_view name = read_key(reader, records.scratch());
@@ -40,25 +41,29 @@ void read_record(const Item& map, Reader& reader, ObjectCollector& records) {
     if (!value.is_scalar()) append_as_json(text, value, reader);
     records.add(name, value.is_scalar() ? value.field(text) : Field{text, FieldType::nested});
   }
-  records.end_record();
+  counter.end_record(records);
 }
 
 }  // namespace
 
-void read_msgpack_objects(std::string_view body, ObjectCollector& records) try {
-  for (msgpack::Framer framer; !body.empty();) {
-    const auto size = framer.measure(body);
-    if (!size) throw Error("it is cut short");
-    Reader reader(body.data());
-    const Item top = reader.next();
-    if (top.type != Type::array) read_record(top, reader, records);
-    for (uint64_t i = 0; top.type == Type::array && i < top.number; ++i)
-      read_record(reader.next(), reader, records);
-    body.remove_prefix(*size);
+size_t read_msgpack_objects(std::string_view body, size_t skip, Collector& records) {
+  ObjectCounter counter{skip};
+  try {
+    for (msgpack::Framer framer; !body.empty();) {
+      const auto size = framer.measure(body);
+      if (!size) throw Error("it is cut short");
+      Reader reader(body.data());
+      const Item top = reader.next();
+      if (top.type != Type::array) read_record(top, reader, counter, records);
+      for (uint64_t i = 0; top.type == Type::array && i < top.number; ++i)
+        read_record(reader.next(), reader, counter, records);
+      body.remove_prefix(*size);
+    }
+  } catch (Error& error) {
+    error.reword(fmt::format("MessagePack record {}: {}", counter.count + 1, error.what()));
+    throw;
   }
-} catch (Error& error) {
-  error.reword(fmt::format("MessagePack record {}: {}", records.count() + 1, error.what()));
-  throw;
+  return counter.count;
 }
 
 }  // namespace setsuna

@@ -3,7 +3,7 @@
 #include "setsuna/base/error.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
-#include "setsuna/formats/split.hpp"
+#include "setsuna/formats/settings.hpp"
 
 namespace setsuna {
 

@@ -48,7 +48,12 @@ class HttpInput final : public Input, HttpService {
       : server_(settings.http_endpoint),
         context_(settings.http_context.empty() ? "" : "/" + settings.http_context),
         token_(settings.token),
-        intake_(std::move(intake)) {}
+        intake_(std::move(intake)) {
+    if (!settings.records.name && !settings.records.regex) return;
+    text_format_ = settings.records;
+    // A body is accepted whole or not at all.
+    text_format_->skip_bad_records = false;
+  }
 
   [[nodiscard]] std::string name() const override { return "http " + server_.address(); }
 
@@ -80,6 +85,7 @@ class HttpInput final : public Input, HttpService {
   }
 
   void handle(const HttpRequest& request, std::string& body) override {
+    if (text_format_ && !body.empty()) return store_text(body);
     const BodyKind kind = kind_of(request.content_type, body);
     if (kind == BodyKind::json || kind == BodyKind::msgpack) {
       if (!request.query.empty())
@@ -116,16 +122,34 @@ class HttpInput final : public Input, HttpService {
   }
 
   void store_objects(BodyKind kind, std::string& body) {
-    const auto read = [&](size_t skip) {
-      ObjectCollector records(wall_time(), skip);
-      kind == BodyKind::json ? read_json_objects(body, records)
-                             : read_msgpack_objects(body, records);
-      return records;
+    const auto read = [&](size_t skip, Collector& records) {
+      records.set_time(wall_time());
+      return kind == BodyKind::json ? read_json_objects(body, skip, records)
+                                    : read_msgpack_objects(body, skip, records);
     };
     // Only a body that is good counts towards the offset.
-    ObjectCollector records = read(0);
-    if (const size_t skipped = intake_->skip(records.count())) records = read(skipped);
-    for (Batch& batch : records.finish()) store(std::move(batch));
+    Collector records(max_columns);
+    if (const size_t skipped = intake_->skip(read(0, records))) {
+      records.take();
+      read(skipped, records);
+    }
+    for (Batch& batch : records.take()) store(std::move(batch));
+  }
+
+  /// Each body is a whole text in the format, with its own header and its own offset.
+  void store_text(std::string_view body) {
+    struct : BatchSink {
+      bool accept(Batch batch) override {
+        all.push_back(std::move(batch));
+        return true;
+      }
+      std::vector<Batch> all;
+    } batches;
+    InputCounters unused;
+    const auto format = make_format(*text_format_, unused);
+    format->read(body, wall_time(), batches);
+    format->end(Format::Ending::complete, wall_time(), batches);
+    for (Batch& batch : batches.all) store(std::move(batch));
   }
 
   void store(Batch batch) {
@@ -137,6 +161,7 @@ class HttpInput final : public Input, HttpService {
   std::string context_;
   std::optional<std::string> token_;
   std::shared_ptr<Intake> intake_;
+  std::optional<FormatSettings> text_format_;
 };
 
 }  // namespace

@@ -7,14 +7,14 @@
 
 #include "setsuna/base/counters.hpp"
 #include "setsuna/base/report.hpp"
-#include "setsuna/formats/split.hpp"
+#include "setsuna/formats/format.hpp"
 
 namespace setsuna {
 
 /// The way into one stream, and what its senders have in common. Any thread may use it.
 class Intake {
  public:
-  Intake(const SplitSettings& settings, BatchSink& sink, InputCounters& counters)
+  Intake(const FormatSettings& settings, BatchSink& sink, InputCounters& counters)
       : sink_(sink), counters_(counters), to_skip_(settings.offset) {
     if (!settings.columns.names.empty())
       columns_ = std::make_shared<Columns>(settings.columns.names);

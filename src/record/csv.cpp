@@ -1,5 +1,7 @@
 #include "setsuna/record/csv.hpp"
 
+#include <utility>
+
 #include "setsuna/base/text.hpp"
 
 namespace setsuna {
@@ -13,11 +15,14 @@ void append_csv(std::string& out, std::string_view text) {
 }
 
 void append_csv(std::string& out, const Record& record) {
+  bool first = true;
   for (size_t column = 0; column < record.columns->size(); ++column) {
     const Field field = record.field(column);
+    if (field.type == FieldType::absent) continue;
     const std::string_view text = field.type == FieldType::null ? "" : field.text;
-    if (column > 0) out += ',';
-    if (column == 0 && text.starts_with('-') && (text.size() == 1 || !is_digit(text[1]))) {
+    if (!first) out += ',';
+    if (std::exchange(first, false) && text.starts_with('-') &&
+        (text.size() == 1 || !is_digit(text[1]))) {
       out += quote(text, '"');
     } else {
       append_csv(out, text);

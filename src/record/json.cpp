@@ -74,13 +74,17 @@ void JsonRecordWriter::append(std::string& out, const Record& record) {
   if (columns_ != record.columns) {
     columns_ = record.columns;
     keys_.clear();
-    for (const std::string& name : *columns_)
-      append_json_key(keys_.emplace_back(keys_.empty() ? "{" : ""), name);
+    for (const std::string& name : *columns_) append_json_key(keys_.emplace_back(), name);
   }
+  const size_t start = out.size();
   for (size_t column = 0; column < keys_.size(); ++column) {
+    const Field field = record.field(column);
+    if (field.type == FieldType::absent) continue;
     out += keys_[column];
-    append_json(out, record.field(column));
+    append_json(out, field);
   }
+  // Each key starts with a comma.
+  out.replace(start, 1, "{");
   out += '}';
 }
 

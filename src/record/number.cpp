@@ -166,6 +166,24 @@ Value first_number(std::string_view text) {
   return read_spelling(text, [](const Spelling& it) { return it.found() ? it.value() : Value(); });
 }
 
+bool is_json_number(std::string_view text) {
+  const auto skip = [&](std::string_view marks) {
+    const bool found = !text.empty() && marks.find(text.front()) != std::string_view::npos;
+    if (found) text.remove_prefix(1);
+    return found;
+  };
+  const auto digits = [&] {
+    const size_t before = text.size();
+    while (!text.empty() && is_digit(text.front())) text.remove_prefix(1);
+    return text.size() < before;
+  };
+  skip("-");
+  if (!skip("0") && !digits()) return false;
+  if (skip(".") && !digits()) return false;
+  if (skip("eE") && (skip("+-"), !digits())) return false;
+  return text.empty();
+}
+
 Value quantity(std::string_view text) {
   if (const Value plain = plain_number(text); !plain.is_null()) return plain;
   return read_spelling(text,

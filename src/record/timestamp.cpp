@@ -51,12 +51,13 @@ Duration read_clock(Scanner& scanner) {
   return time;
 }
 
-Duration read_zone(Scanner& scanner) {
+std::optional<Duration> read_zone(Scanner& scanner) {
   scanner.skip(' ');
   const bool west = scanner.skip('-');
   if (!west && !scanner.skip('+')) {
-    scanner.skip('Z');
-    return {};
+    const bool utc =
+        scanner.skip('Z') || (scanner.skip('U') && scanner.skip('T') && scanner.skip('C'));
+    return utc ? std::optional(Duration()) : std::nullopt;
   }
   Duration offset = chrono::hours(scanner.number(2, 23));
   if (scanner.skip(':') || scanner.at_digit()) offset += chrono::minutes(scanner.number(2, 59));
@@ -65,20 +66,20 @@ Duration read_zone(Scanner& scanner) {
 
 }  // namespace
 
-std::optional<Instant> parse_timestamp(std::string_view text) {
-  if (text.size() < 10 || text[4] != '-') return std::nullopt;
+std::optional<Timestamp> read_timestamp(std::string_view text) {
+  if (text.size() < 10 || (text[4] != '-' && text[4] != '/')) return std::nullopt;
   Scanner scanner(text);
   const chrono::year year(scanner.number(4, 9999));
-  scanner.expect('-');
+  scanner.expect(text[4]);
   const int month = scanner.number(2, 12);
-  scanner.expect('-');
+  scanner.expect(text[4]);
   const chrono::year_month_day date = year / month / scanner.number(2, 31);
   if (!date.ok()) return std::nullopt;
 
-  Instant time = chrono::sys_days(date);
+  Timestamp time{chrono::sys_days(date)};
   if (scanner.skip(' ') || scanner.skip('T')) {
-    time += read_clock(scanner);
-    time -= read_zone(scanner);
+    time.local += read_clock(scanner);
+    time.offset = read_zone(scanner);
   }
   return scanner.finished() ? std::optional(time) : std::nullopt;
 }

@@ -64,7 +64,7 @@ void Trigger::prepare(const Window& stream) {
 
 bool Trigger::test_text(Row record) {
   const Field field = reader_.read_field(record, column_);
-  if (field.type == FieldType::null) return false;
+  if (field.is_null()) return false;
   if (regex_) return regex_->found_in(field.text) != negated_;
   if (contains_) return (field.text.find(value_) != std::string_view::npos) != negated_;
   const bool as_numbers = field.type == FieldType::number && !number_.is_null();

@@ -91,17 +91,17 @@ void Follower::merge(Instant now) {
     if (const auto batch = reader.peek(); batch && batch->time(0) <= now)
       next.emplace(batch->time(0), &reader);
   };
-  for (auto& [id, writer] : writers_) {
-    look_at(writer.reader);
-    // Its columns are known before it has a record.
-    const auto& columns = writer.reader.columns();
-    if (columns && !std::exchange(writer.told_columns, true)) window_.add_columns(*columns);
-  }
+  for (auto& [id, writer] : writers_) look_at(writer.reader);
   while (!next.empty()) {
     SegmentReader& reader = *next.top().second;
     next.pop();
     window_.append(reader.take());
     look_at(reader);
+  }
+  // A writer's columns may be known before it has a record.
+  for (auto& [id, writer] : writers_) {
+    const auto& columns = writer.reader.columns();
+    if (columns && !std::exchange(writer.told_columns, true)) window_.schema().add(*columns);
   }
 }
 

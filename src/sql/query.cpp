@@ -13,10 +13,17 @@ namespace {
 Columns column_names(const Node& query) {
   Columns names;
   for_each_within(query, [&](const Node& node) {
-    if (node.kind == Kind::column || node.kind == Kind::field || node.kind == Kind::newest)
+    if (node.kind == Kind::column || node.kind == Kind::field || node.kind == Kind::newest ||
+        node.kind == Kind::name)
       names.push_back(node.text);
   });
   return names;
+}
+
+bool takes_all_columns(const Node& query) {
+  return any_within(query, [](const Node& part) {
+    return part.kind == Kind::star || (part.kind == Kind::word && part.text.starts_with("NATURAL"));
+  });
 }
 
 /// Stands in for the streams before records have told their columns: one that has none yet is given
@@ -28,7 +35,8 @@ class Rehearsal {
     const Columns names = column_names(query);
     for (const Window* stream : real.streams()) {
       Window& stand_in = windows_.emplace_back(stream->name(), stream->length());
-      stand_in.add_columns(stream->columns().empty() ? names : stream->columns());
+      stand_in.schema().add(stream->schema().columns().empty() ? names
+                                                               : stream->schema().columns());
       connection_.attach(stand_in);
       if (stream == spec_.stream) spec_.stream = &stand_in;
     }
@@ -114,16 +122,20 @@ std::string Query::explain() const {
                       : Rehearsal(parts_->connection, spec_, parts_->tree).explain();
 }
 
+Columns Query::named_columns() const { return column_names(parts_->tree); }
+
 int64_t Query::rows_visited() const { return parts_->connection.rows_visited; }
 
 void Query::prepare() {
-  if (std::ranges::any_of(reads_, [](const auto& read) { return read.first->version() == 0; }))
+  if (std::ranges::any_of(reads_,
+                          [](const auto& read) { return read.first->schema().version() == 0; }))
     return;
   int64_t version = 1;
-  for (const auto& [stream, look_back] : reads_) version += stream->version();
-  if (version == parts_->version) return;
-
+  for (const auto& [stream, look_back] : reads_) version += stream->schema().version();
   const bool first = parts_->version == 0;
+  // The columns that it names stay, so only a query that takes all of them cares about the others.
+  if (version == parts_->version || (!first && !takes_all_columns(parts_->tree))) return;
+
   parts_->plan.reset();
   parts_->misfit.reset();
   // Its names have their meanings by now, and a column that comes later must not change them.

@@ -4,7 +4,6 @@
 #include <cassert>
 
 #include "setsuna/base/names.hpp"
-#include "setsuna/base/report.hpp"
 #include "setsuna/base/text.hpp"
 
 namespace setsuna {
@@ -14,47 +13,31 @@ constexpr size_t most_names_listed = 40;
 
 }  // namespace
 
-void Window::add_columns(const Columns& names) {
-  if (version_ == 0 && !names.empty()) version_ = 1;
-  for (const std::string& name : names) {
-    std::erase_if(awaited_, [&](const std::string& awaited) { return same_name(awaited, name); });
-    // SQL has no way to name a column with a zero byte.
-    if (find_column(name) || name.find('\0') != std::string::npos) continue;
-    if (columns_.size() < max_columns) {
-      add_column(name);
-    } else if (!std::exchange(told_of_limit_, true)) {
-      report(
-          fmt::format("stream {} has {} columns, the limit; {} and later new keys stay in their "
-                      "records, but cannot be queried",
-                      name_, max_columns, excerpt(name)));
-    }
+void Window::await_column(const std::string& name) {
+  schema_.await(name);
+  look_for_paths(begin_);
+}
+
+void Window::look_for_paths(RowId begin) {
+  Cursor rows(*this);
+  for (RowId id = begin; id < stored_end_ && schema_.has_paths() && !schema_.awaited().empty();
+       ++id) {
+    schema_.look_for_paths(rows.at(id).record());
   }
 }
 
-void Window::await_column(const std::string& name) {
-  add_column(name);
-  awaited_.push_back(name);
-}
-
-void Window::add_column(const std::string& name) {
-  column_ids_.emplace(upper_case(name), static_cast<ColumnId>(columns_.size()));
-  columns_.push_back(name);
-  ++version_;
-}
-
-std::optional<ColumnId> Window::find_column(std::string_view name) const {
-  const auto found = column_ids_.find(upper_case(name));
-  return found == column_ids_.end() ? std::nullopt : std::optional(found->second);
-}
-
 ColumnId Window::column(std::string_view name) const {
-  if (const auto id = find_column(name)) return *id;
+  if (const auto id = schema_.find(name)) return *id;
   throw no_column(name);
 }
 
 UnknownColumn Window::no_column(std::string_view name, Columns other_names) const {
-  Columns known{std::string(row_id_name), std::string(time_name)};
-  known.insert(known.begin() + 1, columns_.begin(), columns_.end());
+  Columns known = schema_.names();
+  std::erase_if(known, [&](const std::string& each) {
+    return std::ranges::count(schema_.awaited(), each) > 0;
+  });
+  known.emplace(known.begin(), row_id_name);
+  known.emplace_back(time_name);
   other_names.insert(other_names.end(), known.begin(), known.end());
   if (known.size() > most_names_listed) {
     known.erase(known.begin() + most_names_listed - 2, known.end() - 2);
@@ -67,40 +50,11 @@ UnknownColumn Window::no_column(std::string_view name, Columns other_names) cons
 
 void Window::append(const PlacedBatch& batch, Instant earliest) {
   batches_.push_back(
-      {batch.view, layout_for(batch.columns), stored_end_, std::max(earliest, last_time_)});
+      {batch.view, schema_.layout_for(batch.columns), stored_end_, std::max(earliest, last_time_)});
   stored_end_ += batch.view.size();
   segments_[batch.segment] = stored_end_;
   last_time_ = Row(batches_.back(), batch.view.size() - 1).time();
-}
-
-std::shared_ptr<const Layout> Window::layout_for(const std::shared_ptr<const Columns>& names) {
-  if (!batches_.empty() && batches_.back().layout->names == names) return batches_.back().layout;
-  if (layouts_.size() > 2 * layouts_in_use_) {
-    std::erase_if(layouts_, [](const auto& entry) { return entry.second.expired(); });
-    layouts_in_use_ = layouts_.size();
-  }
-  std::weak_ptr<const Layout>& known = layouts_[*names];
-  std::shared_ptr<const Layout> layout = known.lock();
-  if (!layout) known = layout = make_layout(names);
-  return layout;
-}
-
-std::shared_ptr<const Layout> Window::make_layout(
-    const std::shared_ptr<const Columns>& shared_names) {
-  const Columns& names = *shared_names;
-  add_columns(names);
-  std::vector<uint16_t> places;
-  for (size_t place = 0; place < names.size(); ++place) {
-    const ColumnId id = find_column(names[place]).value_or(row_id_column);
-    if (id < 0) continue;
-    places.resize(std::max(places.size(), static_cast<size_t>(id) + 1), Layout::absent);
-    // Of a key that is given twice the last counts, as in JSON; of keys that differ in case, the
-    // first.
-    uint16_t& known = places[static_cast<size_t>(id)];
-    if (known == Layout::absent || names[known] == names[place])
-      known = static_cast<uint16_t>(place);
-  }
-  return std::make_shared<Layout>(Layout{shared_names, std::move(places)});
+  look_for_paths(batches_.back().first);
 }
 
 void Window::reveal_all(Instant now) {
@@ -119,8 +73,11 @@ void Window::clear() {
 }
 
 void Window::release() {
+  schema_.forget_texts();
   const int64_t released_before = released_batches_;
   while (!batches_.empty() && batches_.front().first + batches_.front().view.size() <= begin_) {
+    if (const auto& layout = batches_.front().layout; layout.use_count() == 1)
+      schema_.release(*layout);
     batches_.pop_front();
     ++released_batches_;
   }

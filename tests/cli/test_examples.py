@@ -56,4 +56,4 @@ def test_slow_ping():
     replies = "PING localhost (127.0.0.1) 56(84) bytes of data.\n" + "".join(
         f"64 bytes from localhost (127.0.0.1): icmp_seq={n} ttl=64 time={time} ms\n"
         for n, time in enumerate([0.05, 0.04, 0.06, 0.05, 2.5, 0.05]))
-    assert json.loads(shell(f"'{ROOT}/examples/slow-ping.sh'", replies).out)["TIME"] == "time=2.5"
+    assert json.loads(shell(f"'{ROOT}/examples/slow-ping.sh'", replies).out)["ms"] == "2.5"

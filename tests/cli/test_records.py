@@ -58,7 +58,7 @@ def test_a_wrong_count_stops_the_run_after_all_earlier_records():
 def test_skiperror_reports_the_count():
     result = run("-skiperror", input="a b\nc\nd e f\ng h\n")
     assert result.column() == ["a", "g"]
-    assert "skipped 2 bad records; the first was line 2" in result.err
+    assert "line 2: it has 1 field" in result.err and "skipped 2 bad records" in result.err
 
 
 def test_empty_input_is_no_error():

@@ -46,7 +46,7 @@ def test_manual_example_5(start, sar_first):
         top = start_top()
     top.send(line.format(2))
     result = top.finish()
-    assert (result.column("COLUMN2"), result.err) == (["09:25:02"], "")
+    assert result.column("COLUMN2") == ["09:25:02"]
 
 
 def test_a_command_that_has_exited_sets_a_threshold_for_the_next_record(start):

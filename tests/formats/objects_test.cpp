@@ -10,10 +10,10 @@ namespace {
 
 using namespace std::string_literals;
 
-Texts as_json(ObjectCollector& records) {
+Texts as_json(Collector& records) {
   Texts lines;
   JsonRecordWriter writer;
-  for (const Batch& batch : records.finish()) {
+  for (const Batch& batch : records.take()) {
     for (uint32_t i = 0; i < batch.view().size(); ++i)
       writer.append(lines.emplace_back(), {batch.columns, batch.view(), i});
   }
@@ -21,14 +21,14 @@ Texts as_json(ObjectCollector& records) {
 }
 
 Texts from_json(std::string body) {
-  ObjectCollector records(start_time);
-  read_json_objects(body, records);
+  Collector records(max_columns);
+  read_json_objects(body, 0, records);
   return as_json(records);
 }
 
 Texts from_msgpack(const std::string& body) {
-  ObjectCollector records(start_time);
-  read_msgpack_objects(body, records);
+  Collector records(max_columns);
+  read_msgpack_objects(body, 0, records);
   return as_json(records);
 }
 

@@ -1,12 +1,11 @@
-#include "setsuna/formats/split.hpp"
-
+#include "setsuna/formats/format.hpp"
 #include "support/support.hpp"
 
 namespace setsuna {
 namespace {
 
 /// Collects records as their fields with `|` between.
-class Collector final : public BatchSink {
+class Fields final : public BatchSink {
  public:
   bool accept(Batch batch) override {
     for (uint32_t record = 0; record < batch.view().size(); ++record) {
@@ -23,9 +22,9 @@ class Collector final : public BatchSink {
 };
 
 /// The records, then the first line of any error.
-Texts read(std::string_view bytes, const SplitSettings& settings = {}, size_t piece = SIZE_MAX) {
-  Collector sink;
-  const auto format = make_split_format(settings, sink.counters);
+Texts read(std::string_view bytes, const FormatSettings& settings = {}, size_t piece = SIZE_MAX) {
+  Fields sink;
+  const auto format = make_format(settings, sink.counters);
   try {
     for (; !bytes.empty(); bytes.remove_prefix(std::min(piece, bytes.size()))) {
       format->read(bytes.substr(0, piece), start_time, sink);
@@ -91,14 +90,15 @@ TEST(Split, NamesASavedFormThatItCannotRead) {
 }
 
 TEST(Split, EndsARecordAtAPause) {
-  Collector sink;
-  const auto format = make_split_format({.separator = ",", .by_pause = true}, sink.counters);
-  EXPECT_FALSE(format->awaited_pause());
+  Fields sink;
+  const auto format = make_format({.separator = ",", .by_pause = true}, sink.counters);
+  EXPECT_FALSE(format->patience());
   format->read("a,b\r\nc", start_time, sink);
   format->read("d\n", start_time, sink);
-  EXPECT_EQ(format->awaited_pause(), 100ms);
+  format->waited(60ms, start_time, sink);
+  EXPECT_EQ(format->patience(), 40ms);
   EXPECT_THAT(sink.records, IsEmpty());
-  format->pause(start_time, sink);
+  format->waited(40ms, start_time, sink);
   format->read("e\nf\ng", start_time, sink);
   format->end(Format::Ending::complete, start_time, sink);
   EXPECT_THAT(sink.records, ElementsAre("a|b|cd", "e|f|g"));
@@ -113,8 +113,8 @@ TEST(Split, RefusesColumnNamesThatCouldNotBeQueried) {
 TEST(Split, GivesTheFieldsThatWereJoinedHoweverTheBytesAreCut) {
   for (int seed = 0; seed < 300; ++seed) {
     Dice dice(seed);
-    const SplitSettings settings{.separator = dice.pick({"", ",", "::"}),
-                                 .keep_empty_fields = dice.one_in(2)};
+    const FormatSettings settings{.separator = dice.pick({"", ",", "::"}),
+                                  .keep_empty_fields = dice.one_in(2)};
     const auto gap = [&](int least) {
       std::string text;
       for (int n = least + (settings.keep_empty_fields ? 0 : dice.below(3) * dice.below(40)); n > 0;
@@ -136,7 +136,7 @@ TEST(Split, GivesTheFieldsThatWereJoinedHoweverTheBytesAreCut) {
       bytes += gap(0) + dice.pick({"\n", "\r\n"});
       expected.push_back(join(fields, "|"));
     }
-    SplitSettings with_rest = settings;
+    FormatSettings with_rest = settings;
     with_rest.columns = parse_columns("a b rest...");
     ASSERT_EQ(read(bytes, with_rest), read(bytes, with_rest, 1)) << seed;
     ASSERT_EQ(read(bytes, settings), expected) << seed;

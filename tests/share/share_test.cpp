@@ -150,7 +150,7 @@ TEST_F(Share, ExpiredFilesAreRemovedAndTheColumnsStayKnown) {
   EXPECT_EQ(file_count(), 3);
   Reader reader(address);
   EXPECT_EQ(reader.rows_at(1min), "");
-  EXPECT_THAT(reader.window.columns(), ElementsAre("A"));
+  EXPECT_THAT(reader.window.schema().columns(), ElementsAre("A"));
 }
 
 TEST_F(Share, AnEmptiedDatabaseIsRebuiltWithEachRowOnce) {

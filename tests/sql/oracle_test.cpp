@@ -3,6 +3,8 @@
 
 #include <sqlite3.h>
 
+#include <span>
+
 #include "support/live_query.hpp"
 
 namespace setsuna {

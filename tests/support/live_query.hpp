@@ -19,7 +19,7 @@ class LiveQuery {
       : columns_(split(columns, " ")),
         window_("pipe", settings.window),
         database_(settings.timeout, window_) {
-    window_.add_columns(columns_);
+    window_.schema().add(columns_);
     query_ = &database_.add({"-query", text, &window_, settings.demand, settings.evaluation});
     database_.prepare();
   }

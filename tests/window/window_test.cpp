@@ -32,7 +32,7 @@ TEST(Window, MatchesTheColumnsOfEachBatchByName) {
   Window window("pipe", 10s);
   send(window, {"A", "B"}, {{0s, "1 2"}});
   send(window, {"c", "a"}, {{0s, "3 4"}});
-  EXPECT_THAT(window.columns(), ElementsAre("A", "B", "c"));
+  EXPECT_THAT(window.schema().columns(), ElementsAre("A", "B", "c"));
   Window::Cursor rows(window);
   EXPECT_EQ(rows.at(1).field(window.column("A")).text, "4");
   EXPECT_TRUE(rows.at(1).field(window.column("B")).value().is_null());

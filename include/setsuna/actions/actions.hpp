@@ -22,6 +22,9 @@ struct ActionSettings {
   Duration script_timeout = std::chrono::minutes(5);
 
   std::optional<std::string> query;
+
+  /// Print each event instead.
+  bool dry_run = false;
 };
 
 /// What actions work with. All of it outlives them.

@@ -11,6 +11,9 @@ namespace setsuna {
 /// Whether two names differ in letter case at most.
 bool same_name(std::string_view a, std::string_view b);
 
+/// With `_2`, `_3` and so on after each name that is the same as an earlier one.
+std::vector<std::string> made_unique(std::vector<std::string> names);
+
 /// "did you mean X? " for the nearest of `known`, or nothing when none is near.
 std::string did_you_mean(std::string_view name, const std::vector<std::string>& known);
 

@@ -39,11 +39,15 @@ class Engine final : public BatchSink {
 
  private:
   void fit_windows();
+  void keep_named_columns();
   void prepare();
+  void tell_of_awaited(Instant now);
+  bool report_columns_that_never_came();
   void debug_input(Row record, const std::string* line);
 
   const Pipeline& pipeline_;
   Printer& printer_;
+  FormatOutline format_;
   Streams streams_;
   sql::Database database_;
   Rule rule_;
@@ -51,6 +55,8 @@ class Engine final : public BatchSink {
   bool knows_columns_;
   /// The version of the streams that the rule is prepared for.
   int64_t prepared_version_ = 0;
+  /// When to report the columns of a later table or record that have still not come.
+  std::optional<Instant> awaited_until_;
 };
 
 }  // namespace setsuna

@@ -12,6 +12,8 @@ namespace setsuna {
 
 /// A plain description of what to run.
 struct Pipeline {
+  [[nodiscard]] bool replays() const { return input.records.replay.column.has_value(); }
+
   InputSettings input;
 
   /// If it is not given: `pipe`, or `server` for a server.

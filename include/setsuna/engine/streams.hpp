@@ -16,7 +16,8 @@ namespace setsuna {
 /// First `open` the others and say what the queries `need`, then `join`, then `publish`.
 class Streams {
  public:
-  explicit Streams(const Pipeline& pipeline);
+  /// `columns` are the own stream's, if they are known.
+  Streams(const Pipeline& pipeline, const Columns& columns);
 
   [[nodiscard]] Window& own() { return windows_.front(); }
   [[nodiscard]] const Window& own() const { return windows_.front(); }
@@ -24,6 +25,7 @@ class Streams {
   Window& window_of(const Window& stream) {
     return *std::ranges::find(windows_, stream.name(), &Window::name);
   }
+  [[nodiscard]] const std::deque<Window>& all() const { return windows_; }
   /// It rises whenever a window's columns change.
   [[nodiscard]] int64_t version() const;
   [[nodiscard]] Counters& counters() const { return board_->counters; }
@@ -46,7 +48,7 @@ class Streams {
   /// Frees what has expired. Whoever keeps rows must have let the hidden ones go.
   void release(Instant now);
 
-  /// Reports the streams and columns that were needed and never came. Returns whether there are
+  /// Reports the streams that were needed and never came. Returns whether there are
   /// none.
   bool finish(Instant now);
 
@@ -65,6 +67,8 @@ class Streams {
   void report_absence(const Window& stream) const;
 
   std::optional<share::Address> address_;
+  /// A replay or a dry run may read other streams, but shows nothing of its own.
+  bool publishes_;
   bool named_;
   std::shared_ptr<const Columns> declared_columns_;
   std::deque<Window> windows_;

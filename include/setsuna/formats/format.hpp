@@ -4,8 +4,8 @@
 #include <optional>
 #include <string_view>
 
-#include "setsuna/base/clock.hpp"
-#include "setsuna/record/batch.hpp"
+#include "setsuna/base/counters.hpp"
+#include "setsuna/formats/settings.hpp"
 
 namespace setsuna {
 
@@ -13,6 +13,8 @@ namespace setsuna {
 /// each call hands its whole records to the sink before it returns or throws.
 class Format {
  public:
+  using Wait = std::chrono::microseconds;
+
   enum class Ending {
     /// The source ended: an unfinished line is its last.
     complete,
@@ -25,12 +27,35 @@ class Format {
   /// Throws Error at a record that ends the run.
   virtual void read(std::string_view bytes, Instant now, BatchSink& sink) = 0;
 
-  /// How long a silence would end the record that is being collected, if there is one.
-  [[nodiscard]] virtual std::optional<Duration> awaited_pause() const = 0;
-  virtual void pause(Instant now, BatchSink& sink) = 0;
+  /// How much longer it can wait for bytes before it has records to give, if it holds any back.
+  [[nodiscard]] virtual std::optional<Wait> patience() const = 0;
+  /// The source has been silent for this long since the last call.
+  virtual void waited(Wait silence, Instant now, BatchSink& sink) = 0;
 
   /// Also reports what was skipped.
   virtual void end(Ending ending, Instant now, BatchSink& sink) = 0;
 };
+
+/// Throws Error if the settings are wrong, or do not go together.
+std::unique_ptr<Format> make_format(const FormatSettings& settings, InputCounters& counters);
+
+/// How a format's columns come to be known.
+enum class Keys {
+  /// At the start, or with the first record.
+  fixed,
+  /// A later header may bring more.
+  by_table,
+  /// Each record has its own.
+  free
+};
+
+struct FormatOutline {
+  Keys keys;
+  /// Those that are known before there is input.
+  Columns columns;
+};
+
+/// Throws as `make_format` does.
+FormatOutline outline_format(const FormatSettings& settings);
 
 }  // namespace setsuna

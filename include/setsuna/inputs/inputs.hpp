@@ -7,7 +7,7 @@
 
 #include "setsuna/base/counters.hpp"
 #include "setsuna/base/stop_flag.hpp"
-#include "setsuna/formats/split.hpp"
+#include "setsuna/formats/format.hpp"
 #include "setsuna/net/tcp_server.hpp"
 
 namespace setsuna {
@@ -16,8 +16,8 @@ struct InputSettings {
   /// With no server, records come from standard input.
   [[nodiscard]] bool serves() const { return rpc || http; }
 
-  /// The servers heed its columns and offset.
-  SplitSettings records;
+  /// The servers heed its columns and offset, and HTTP a format that is named.
+  FormatSettings records;
 
   bool rpc = false;
   Endpoint rpc_endpoint{.port = 10028};

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
-#include <span>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -106,6 +106,9 @@ struct Batch {
 
   std::shared_ptr<const Columns> columns;
   std::string bytes;
+  /// The line of each record, and the day that bare clocks belong to. Kept only for `--time`.
+  std::vector<int64_t> lines;
+  std::optional<std::chrono::sys_days> date;
   /// Each record as it arrived. Kept only for `-debug`.
   std::vector<std::string> originals;
 };

@@ -40,6 +40,11 @@ class BatchBuilder {
     add(field.text);
   }
 
+  /// Adds the fields of a record of another batch.
+  void add_all(BatchView batch, uint32_t record) {
+    for (size_t column = 0; column < batch.columns(); ++column) add(batch.field(record, column));
+  }
+
   /// Space for up to this much more, until the next call. `keep` says how many fields were written.
   Room room(size_t bytes, size_t fields) {
     if (text_size() + bytes >= text_.size()) text_.resize(2 * (text_size() + bytes) + 1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 
@@ -8,8 +9,9 @@
 
 namespace setsuna {
 
-/// What the sender said a field is. A format that does not say gives text.
-enum class FieldType : uint8_t { text, number, boolean, null, nested };
+/// What the sender said a field is. A format that does not say gives text. An absent field is
+/// only there because its batch has the column.
+enum class FieldType : uint8_t { text, number, boolean, null, nested, absent };
 
 /// One field of a record. For any type but text, `text` is its JSON, with the digits as they came.
 struct Field {
@@ -18,9 +20,14 @@ struct Field {
     switch (type) {
       case FieldType::number: return first_number(text);
       case FieldType::boolean: return Value(int64_t{text == "true" ? 1 : 0});
-      case FieldType::null: return {};
+      case FieldType::null:
+      case FieldType::absent: return {};
       default: return Value(text);
     }
+  }
+
+  [[nodiscard]] bool is_null() const {
+    return type == FieldType::null || type == FieldType::absent;
   }
 
   std::string_view text;
@@ -28,5 +35,12 @@ struct Field {
 };
 
 constexpr Field null_field{"null", FieldType::null};
+constexpr Field absent_field{"", FieldType::absent};
+
+/// Of digits alone, which may have leading zeros.
+inline Field whole_number(std::string_view digits) {
+  return {digits.substr(std::min(digits.find_first_not_of('0'), digits.size() - 1)),
+          FieldType::number};
+}
 
 }  // namespace setsuna

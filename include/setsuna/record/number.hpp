@@ -15,6 +15,9 @@ Value first_number(std::string_view text);
 /// `web-01`.
 Value quantity(std::string_view text);
 
+/// Whether a text is wholly a number as JSON spells one, of any size.
+bool is_json_number(std::string_view text);
+
 /// A number as it is, and a text by its first number.
 inline Value to_number(Value value) { return value.is_text() ? first_number(value.text()) : value; }
 

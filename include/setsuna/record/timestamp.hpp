@@ -9,9 +9,22 @@
 
 namespace setsuna {
 
+struct Timestamp {
+  /// As its clock showed it, counted as if it were UTC.
+  Instant local;
+  /// From UTC, if it names one.
+  std::optional<Duration> offset;
+};
+
 /// Reads a text that is wholly `YYYY-MM-DD[ HH:MM[:SS[.fraction]][zone]]`, with a space or a `T`,
-/// to the millisecond. With no zone it is UTC.
-std::optional<Instant> parse_timestamp(std::string_view text);
+/// to the millisecond. The date may have slashes.
+std::optional<Timestamp> read_timestamp(std::string_view text);
+
+/// The same, in UTC if it names no zone.
+inline std::optional<Instant> parse_timestamp(std::string_view text) {
+  const auto time = read_timestamp(text);
+  return time ? std::optional(time->local - time->offset.value_or(Duration())) : std::nullopt;
+}
 
 /// Whether a time lies in the years 0 to 9999, which a timestamp can spell.
 bool has_timestamp(Instant time);

@@ -37,6 +37,8 @@ class Rule {
 
   void add_action(std::unique_ptr<EventSink> action);
 
+  [[nodiscard]] const std::vector<Trigger>& triggers() const { return triggers_; }
+
   /// Call it when the stream has gained columns. Throws Error if a trigger's is not among them.
   void prepare();
 

@@ -16,6 +16,8 @@ class Trigger {
   /// Throws Error.
   explicit Trigger(std::string text);
 
+  [[nodiscard]] const std::string& column_name() const { return column_name_; }
+
   /// Finds its column. Throws Error if the stream has none of that name.
   void prepare(const Window& stream);
 

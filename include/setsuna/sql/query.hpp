@@ -83,6 +83,8 @@ class Query {
   [[nodiscard]] const std::vector<std::pair<const Window*, LookBack>>& reads() const {
     return reads_;
   }
+  /// All that could be names of columns. Those must be kept in its streams.
+  [[nodiscard]] Columns named_columns() const;
   /// Whether it is prepared, which waits until the columns of all those are known.
   [[nodiscard]] bool is_ready() const;
   /// It is ready.

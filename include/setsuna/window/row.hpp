@@ -7,25 +7,12 @@
 
 #include "setsuna/record/batch.hpp"
 #include "setsuna/record/timestamp.hpp"
+#include "setsuna/window/schema.hpp"
 
 namespace setsuna {
 
 /// A row's PKEYIDX: its place among all the rows that its stream has had.
 using RowId = int64_t;
-
-/// The position of a name in a stream's columns, or one of the two built-in columns.
-using ColumnId = int;
-constexpr ColumnId row_id_column = -1;
-constexpr ColumnId time_column = -2;
-
-/// Where the columns of a stream stand in batches with these names.
-struct Layout {
-  static constexpr uint16_t absent = UINT16_MAX;
-
-  std::shared_ptr<const Columns> names;
-  /// By ColumnId. Those past its end are absent too.
-  std::vector<uint16_t> places;
-};
 
 struct StoredBatch {
   BatchView view;
@@ -48,7 +35,10 @@ class Row {
   [[nodiscard]] Field field(ColumnId column) const {
     const std::vector<uint16_t>& places = batch_->layout->places;
     const auto at = static_cast<size_t>(column);
-    if (at >= places.size() || places[at] == Layout::absent) return null_field;
+    if (at >= places.size() || places[at] == Layout::absent) {
+      const Schema& schema = *batch_->layout->schema;
+      return schema.has_paths() ? schema.nested(record(), column) : absent_field;
+    }
     return batch_->view.field(index_, places[at]);
   }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,7 +31,8 @@ class UnknownColumn : public Error {
 /// now - length < time.
 class Window {
  public:
-  Window(std::string name, Duration length) : name_(std::move(name)), length_(length) {}
+  Window(std::string name, Duration length)
+      : name_(std::move(name)), length_(length), schema_(name_) {}
   Window(const Window&) = delete;
   Window& operator=(const Window&) = delete;
   ~Window() = default;
@@ -45,18 +45,12 @@ class Window {
   [[nodiscard]] const std::optional<std::string>& gap() const { return gap_; }
   void set_gap(std::optional<std::string> reason) { gap_ = std::move(reason); }
 
-  /// Without the built-in two. It only grows, so a ColumnId stays good.
-  [[nodiscard]] const Columns& columns() const { return columns_; }
-  /// 0 until it has been told any names. It rises whenever the columns change.
-  [[nodiscard]] int64_t version() const { return version_; }
-  /// Adds the names that it does not have in any letter case, as far as the limit allows.
-  void add_columns(const Columns& names);
-  /// Adds a column that no record has brought. It is NULL until one does.
+  [[nodiscard]] const Schema& schema() const { return schema_; }
+  [[nodiscard]] Schema& schema() { return schema_; }
+  /// Adds a column that no record has brought as a key. It may be a path into the rows that are
+  /// here.
   void await_column(const std::string& name);
-  /// Those that still have not come.
-  [[nodiscard]] const Columns& awaited_columns() const { return awaited_; }
 
-  [[nodiscard]] std::optional<ColumnId> find_column(std::string_view name) const;
   /// Throws UnknownColumn, with the nearest name, if there is none.
   [[nodiscard]] ColumnId column(std::string_view name) const;
   /// That error. The nearest name may also be one of `other_names`.
@@ -113,29 +107,18 @@ class Window {
   };
 
  private:
-  void add_column(const std::string& name);
-  std::shared_ptr<const Layout> layout_for(const std::shared_ptr<const Columns>& names);
-  std::shared_ptr<const Layout> make_layout(const std::shared_ptr<const Columns>& shared_names);
+  void look_for_paths(RowId begin);
 
   std::string name_;
   Duration length_;
   std::optional<std::string> gap_;
 
-  Columns columns_;
-  /// By upper-case name.
-  std::unordered_map<std::string, ColumnId> column_ids_{{std::string(row_id_name), row_id_column},
-                                                        {std::string(time_name), time_column}};
-  int64_t version_ = 0;
-  Columns awaited_;
-  bool told_of_limit_ = false;
+  Schema schema_;
 
   std::deque<StoredBatch> batches_;
   int64_t released_batches_ = 0;
   /// The segments that the batches lie in, each with the end of its rows.
   std::unordered_map<std::shared_ptr<const Segment>, RowId> segments_;
-  std::map<Columns, std::weak_ptr<const Layout>> layouts_;
-  /// How many of those there were when the unused ones were last removed.
-  size_t layouts_in_use_ = 0;
 
   Instant now_ = Instant::min();
   Instant last_time_ = Instant::min();

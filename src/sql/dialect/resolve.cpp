@@ -162,7 +162,7 @@ Node read_query(std::string_view text, Connection& connection) {
   std::vector<std::string> names;
   for (const Window* window : connection.streams()) {
     names.push_back(window->name());
-    names.insert(names.end(), window->columns().begin(), window->columns().end());
+    names.insert(names.end(), window->schema().columns().begin(), window->schema().columns().end());
   }
   Node query = Parser(text, std::move(names)).statement();
   Resolver(text, connection).resolve(query);
@@ -175,7 +175,7 @@ void unify_spellings(Node& query, const Connection& connection) {
   for (const Window* window : connection.streams()) {
     std::string table = window->name();
     tables.unify(table);
-    for (std::string column : window->columns()) columns.unify(column);
+    for (std::string column : window->schema().columns()) columns.unify(column);
   }
   for_each_within(query, [&](Node& node) {
     if (node.kind == Kind::column || node.kind == Kind::item || node.kind == Kind::name)

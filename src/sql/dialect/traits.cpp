@@ -54,10 +54,6 @@ void collect_sources(Node& from, std::vector<Node*>& sources) {
 
 }  // namespace
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
 bool is_column(const Node& node, std::string_view name) {
   return node.kind == Kind::column && same_name(node.text, name);
 }

@@ -4,13 +4,12 @@
 #include <string_view>
 #include <vector>
 
+#include "setsuna/base/text.hpp"
 #include "setsuna/record/order.hpp"
 #include "syntax/tree.hpp"
 
 /// What can be told about part of a query without knowing any stream's columns.
 namespace setsuna::sql {
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
 
 /// A column of this name, in any table.
 bool is_column(const Node& node, std::string_view name);

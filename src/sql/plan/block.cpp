@@ -52,11 +52,11 @@ Block::Block(const Node& select, const Connection& connection) {
 
 void Block::read_stream(const Window& stream, const Connection& connection) {
   range_.stream = &stream;
-  DeclaredColumns names = connection.columns_of(stream);
+  Columns names = connection.columns_of(stream);
   names.emplace_back(row_id_name);
   names.emplace_back(time_name);
   for (const auto& name : names) {
-    if (name) columns_.push_back({*name, make(Kind::column, *name)});
+    if (!name.empty()) columns_.push_back({name, make(Kind::column, name)});
   }
 }
 

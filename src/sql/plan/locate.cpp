@@ -33,7 +33,7 @@ void blame_stream(const Node& query, const std::vector<Sighting>& columns, std::
     const std::string& name = column.node->text;
     const std::set<std::string> streams = column.scope.streams(column.node->label);
     const auto has_it = [&](const std::string& stream) {
-      return connection.find_stream(stream)->find_column(name).has_value();
+      return connection.find_stream(stream)->schema().find(name).has_value();
     };
     const auto is_it = [&](const std::string& alias) { return same_name(alias, name); };
     if (streams.empty() || std::ranges::any_of(streams, has_it)) continue;

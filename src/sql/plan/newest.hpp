@@ -15,7 +15,7 @@ class Newest {
   /// Call it before the window releases rows.
   void update() {
     if (unread_ == stream_.end()) return;
-    if (!column_) column_ = stream_.find_column(name_);
+    if (!column_) column_ = stream_.schema().find(name_);
     for (RowId id = stream_.end(); column_ && id > unread_; --id) {
       const Value value = reader_.read(rows_.at(id - 1), *column_);
       if (value.is_null()) continue;

@@ -24,7 +24,7 @@ Plan::Plan(Connection& connection, const QuerySpec& spec, Node query, NewestValu
     if (node.kind != Kind::field && node.kind != Kind::newest) return;
     const Window& stream =
         node.kind == Kind::field ? *spec.stream : *connection.find_stream(node.label);
-    if (!stream.find_column(node.text)) throw_no_column(stream, node, spec.text);
+    if (!stream.schema().find(node.text)) throw_no_column(stream, node, spec.text);
     if (node.kind == Kind::field) return;
     Newest& kept = newest.at({node.label, node.text});
     node = workspace_.add({print(node), [&kept](const Moment&) { return kept.value(); }});

@@ -78,12 +78,14 @@ void Connection::attach(const Window& window) {
 
 void Connection::redeclare(const Columns& taken) {
   for (const Window* window : streams_) {
-    DeclaredColumns& declared = declared_[window];
-    for (size_t id = declared.size(); id < window->columns().size(); ++id) {
-      const std::string& name = window->columns()[id];
+    Columns& declared = declared_[window];
+    const Columns& names = window->schema().columns();
+    declared.resize(names.size());
+    for (size_t id = 0; id < names.size(); ++id) {
+      if (declared[id] == names[id]) continue;
       const bool is_taken = std::ranges::any_of(
-          taken, [&](const std::string& other) { return same_name(name, other); });
-      declared.push_back(is_taken ? std::nullopt : std::optional(name));
+          taken, [&](const std::string& other) { return same_name(names[id], other); });
+      declared[id] = is_taken ? "" : names[id];
     }
     declare_stream(*this, *window);
   }

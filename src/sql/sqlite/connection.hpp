@@ -14,8 +14,6 @@
 
 namespace setsuna::sql {
 
-using DeclaredColumns = std::vector<std::optional<std::string>>;
-
 /// An empty, read-only SQLite database with our functions, whose tables are streams and whose
 /// clock is set by its caller.
 class Connection {
@@ -33,7 +31,7 @@ class Connection {
   /// are left out if their names are `taken`. No statement may be alive.
   void redeclare(const Columns& taken);
   /// By ColumnId. One that is left out is empty.
-  [[nodiscard]] const DeclaredColumns& columns_of(const Window& stream) const {
+  [[nodiscard]] const Columns& columns_of(const Window& stream) const {
     return declared_.at(&stream);
   }
   [[nodiscard]] const std::vector<const Window*>& streams() const { return streams_; }
@@ -81,7 +79,7 @@ class Connection {
   Instant now_;
   std::optional<Duration> deadline_;
   std::vector<const Window*> streams_;
-  std::map<const Window*, DeclaredColumns> declared_;
+  std::map<const Window*, Columns> declared_;
   ClockedFileSystem file_system_{now_};
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_{nullptr, sqlite3_close};
 };

@@ -227,9 +227,10 @@ constexpr sqlite3_module module{.xConnect = connect,
 void declare_stream(Connection& connection, const Window& window) {
   // Fields get no type, so that SQLite never converts their text.
   std::string text = fmt::format("CREATE TABLE x({} INTEGER, ", row_id_name);
-  const DeclaredColumns& columns = connection.columns_of(window);
+  const Columns& columns = connection.columns_of(window);
   for (size_t id = 0; id < columns.size(); ++id) {
-    text += columns[id] ? quote(*columns[id], '"') + ", " : fmt::format("\"\x01{}\" HIDDEN, ", id);
+    text += !columns[id].empty() ? quote(columns[id], '"') + ", "
+                                 : fmt::format("\"\x01{}\" HIDDEN, ", id);
   }
   text += fmt::format("{}, \"\x01rows\" HIDDEN)", time_name);
   sqlite3_create_module_v2(

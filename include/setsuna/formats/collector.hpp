@@ -1,0 +1,71 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "setsuna/record/batch_builder.hpp"
+
+namespace setsuna {
+
+/// Makes batches of records whose columns may change from one to the next.
+class Collector {
+ public:
+  /// A record with more columns is refused.
+  explicit Collector(size_t most_columns) : most_columns_(most_columns) {}
+
+  /// Of the records that end from now on.
+  void set_time(Instant time) { time_ = time; }
+
+  // A record of known columns: add one field for each to the builder, then `end_row`.
+
+  BatchBuilder& start_row(const std::shared_ptr<const Columns>& columns) {
+    if (columns != columns_ || builder_.is_full()) start_batch(columns);
+    return builder_;
+  }
+  void end_row() { builder_.end_record(time_); }
+
+  // A record that brings its names: `add` each, then `end_object`.
+
+  /// Both must last until the record ends. Throws Error past the limit of columns.
+  void add(std::string_view name, Field field) {
+    if (names_.size() == most_columns_)
+      throw Error("it has more columns than the limit of {}", most_columns_);
+    names_.push_back(name);
+    fields_.push_back(field);
+  }
+  /// An empty text that lasts until then.
+  std::string& scratch() { return scratch_.emplace_back(); }
+  [[nodiscard]] bool has_members() const { return !names_.empty(); }
+  /// Returns false, and adds nothing, for a record with no fields.
+  bool end_object();
+
+  /// Forgets the record that has not ended.
+  void drop_record();
+
+  /// Ends the batch, and gives all that have ended since the last call.
+  std::vector<Batch> take();
+
+ private:
+  void start_batch(std::shared_ptr<const Columns> columns);
+  [[nodiscard]] bool fits(const Columns& columns) const;
+  std::shared_ptr<const Columns> columns_for_object();
+
+  size_t most_columns_;
+  Instant time_;
+
+  std::vector<std::string_view> names_;
+  std::vector<Field> fields_;
+  std::deque<std::string> scratch_;
+
+  BatchBuilder builder_;
+  std::shared_ptr<const Columns> columns_;
+  /// Some of them differ only in case, so a record must have them all.
+  bool has_twins_ = false;
+  std::map<Columns, std::shared_ptr<const Columns>> known_columns_;
+  std::vector<Batch> batches_;
+};
+
+}  // namespace setsuna

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+#include "setsuna/formats/collector.hpp"
+
+namespace setsuna {
+
+/// Adds the members of a text that is one JSON object to the record that has not ended. They last
+/// until this thread's next call. `readable_after` bytes may be read past the text. Throws Error.
+void read_json_object(std::string_view text, size_t readable_after, Collector& records);
+
+}  // namespace setsuna
