@@ -62,7 +62,7 @@ JOBS: list[tuple[list[str], str, Callable[[Fields], str], str, list[str]]] = [
     (["--format", "access"], "", access, "status",
      miller("--inidx", "--ifs", " ", "--ojsonl", "filter", "$9 >= 500")),
     (["--format", "syslog"], "", syslog, "pid",
-     miller("--inidx", "--ifs", " ", "--ojsonl", "filter", '$5 == "app[500]:"')),
+     miller("--inidx", "--ifs", " ", "--repifs", "--ojsonl", "filter", '$5 == "app[500]:"')),
     (["--regex", r"app\[(?P<pid>\d+)\]: served (?P<path>\S+)"], "", syslog, "pid",
      miller("--inidx", "--ifs", "\t", "--ojsonl", "filter",
             r'$1 =~ "app\[(\d+)\]: served (\S+)" && int("\1") >= 500')),

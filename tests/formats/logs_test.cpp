@@ -36,6 +36,8 @@ TEST(Csv, NamesWhatItCannotRead) {
               ElementsAre("line 2: it has 3 fields, but the header has 2"));
   EXPECT_THAT(read_all({.name = "csv"}, "a,b\n1,\"2\n3,4\n"),
               ElementsAre(HasSubstr("line 2: a quote that opens here")));
+  EXPECT_THAT(read_all({.name = "tsv"}, "a;b\n1;2\n"),
+              ElementsAre("line 1 has commas or semicolons, and no tab"));
 }
 
 TEST(Json, ComesInLinesSpreadOutOrInAnArray) {

@@ -34,6 +34,7 @@ class CsvParser final : public Parser {
       : chosen_(separator), named_(settings.columns.names) {
     if (settings.separator.size() > 1) throw Error("-sep: in CSV the separator is one character");
     if (!settings.separator.empty()) chosen_ = settings.separator[0];
+    assumes_tabs_ = separator == '\t' && settings.separator.empty();
   }
 
   [[nodiscard]] Columns known_columns() const override { return named_; }
@@ -58,6 +59,10 @@ class CsvParser final : public Parser {
   void decide(Records& records) override {
     if (titles_.empty()) return;
     const auto rows = std::exchange(titles_, {});
+    if (assumes_tabs_ && rows[0].second.find_first_of(",;") != std::string::npos) {
+      throw Error("line {} has commas or semicolons, and no tab\n  --format csv reads those",
+                  rows[0].first);
+    }
     if (!chosen_) use_separator(',', false);
     set_header({rows[0].second}, rows[0].first);
     settled_ = true;
@@ -176,6 +181,7 @@ class CsvParser final : public Parser {
   }
 
   std::optional<char> chosen_;
+  bool assumes_tabs_ = false;
   Columns named_;
   char separator_ = ',';
   bool padded_ = false;

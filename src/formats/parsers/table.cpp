@@ -54,7 +54,10 @@ class TableParser final : public Parser {
     rows_have_clocks_ = clock.has_value();
     rows_have_figures_ = rows_have_figures_ || has_figure(text.rest());
     if (clock && !table_->clocked) start_table(header_, true);
-    if (is_wrapped_name(text)) return void(wrapped_ = text.rest());
+    if (is_wrapped_name(text)) {
+      wrapped_ = text.rest();
+      return;
+    }
     take_row({table_, clock ? clock : report_time_, line.number, std::string()}, text, line,
              records);
   }

@@ -45,7 +45,11 @@ std::vector<std::string> split_header(std::string_view header) {
                            !words.back().ends_with('%') &&
                            std::ranges::all_of(word, absl::ascii_islower) &&
                            !is_blank(word.data()[-2]);
-    continues ? void(words.back().append(" ").append(word)) : void(words.emplace_back(word));
+    if (continues) {
+      words.back().append(" ").append(word);
+    } else {
+      words.emplace_back(word);
+    }
   }
   return words;
 }
