@@ -56,6 +56,15 @@ void Trigger::parse() {
   }
 }
 
+void Trigger::refuse_size() const {
+  static const RE2 size(R"((?i)[\d.,]+ ?[kmgtp]i?b?)");
+  if (!compares_numbers(parse_relation(sign_)) || !RE2::FullMatch(value_, size)) return;
+  throw Error(
+      "{}: sizes are plain numbers in this format, so leave out the unit\n  df -h gives bytes, and "
+      "top KiB or MiB; run with no rule to see them. 100e9 is a number",
+      place());
+}
+
 void Trigger::prepare(const Window& stream) {
   column_ = at_place(place(), [&] { return stream.column(column_name_); });
   const auto relation = parse_relation(sign_);

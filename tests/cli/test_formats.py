@@ -57,11 +57,17 @@ def test_top_reads_the_same_in_any_locale():
 
 
 @pytest.mark.parametrize("line, column", [
-    ("vmstat", "free"), ("df -h /", "use"), ("ps aux", "pid"), ("top -b -n 1", "virt")])
+    ("vmstat", "free"), ("df -h /", "use"), ("ps aux", "pid"), ("top -b -n 1", "virt"),
+    ("df -P /", "capacity"), ("ps -eo pid,lstart,cmd,%mem", "mem"), ("vmstat -d", "read_total")])
 def test_this_machines_own_tools(line, column):
     assert shutil.which(line.split()[0])
     values = shell(f"{line} | setsuna --format table").column(column)
     assert values and all(isinstance(value, (int, float)) for value in values)
+
+
+def test_a_trigger_on_a_table_refuses_a_size_with_a_unit():
+    result = shell("df -h / | setsuna --format table -trigger 'avail < 100G'")
+    assert result.status == 2 and "leave out the unit" in result.err
 
 
 @pytest.mark.parametrize("name, hint", [("sar-u.en_US.txt", "table"), ("top.txt", "top")])

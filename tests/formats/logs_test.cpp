@@ -106,6 +106,20 @@ TEST(Syslog, ReadsEachForm) {
           HasSubstr("'host':null,'ident':'cron','pid':7"), "2 bad"));
 }
 
+TEST(Syslog, AMessageToTheLocalDaemonHasNoHost) {
+  EXPECT_THAT(read_all({.name = "syslog"}, "<13>Jan  2 01:00:00 su: hi\n"),
+              ElementsAre(HasSubstr("'host':null,'ident':'su','pid':null,'message':'hi'")));
+}
+
+TEST(Access, FindsTheAddressAfterASiteAndAmongProxies) {
+  const std::string rest = " - - [02/Jan/2027:09:13:20 +0000] \"GET / HTTP/1.1\" 200 1\n";
+  EXPECT_THAT(
+      read_all({.name = "access"}, "example.com:80 192.0.2.1" + rest + "192.0.2.1, ::1" + rest),
+      ElementsAre(
+          AllOf(HasSubstr("'ip':'192.0.2.1','user':null"), HasSubstr("'vhost':'example.com:80'")),
+          HasSubstr("'ip':'192.0.2.1, ::1','user':null")));
+}
+
 TEST(Access, ReadsCommonAndCombined) {
   EXPECT_THAT(
       read_all(

@@ -37,14 +37,17 @@ std::string at_seconds(const std::vector<int64_t>& counts) {
 }
 
 TEST(Replay, ReadsTheUsualSpellings) {
-  for (const char* time :
-       {"2027-01-02T09:13:20Z", "2027-01-02 18:13:20+09:00", "2027/01/02 09:13:20,000",
-        "1798881200", "1798881200.0", "1798881200000", "1798881200000000", "1798881200000000000",
-        "[2/Jan/2027:02:13:20 -0700]", "Jan  2 09:13:20", "09:13:20", "9:13:20 AM"}) {
+  for (const char* time : {"2027-01-02T09:13:20Z", "2027-01-02 18:13:20+09:00",
+                           "2027/01/02 09:13:20,000", "1798881200", "1798881200.0", "1798881200000",
+                           "1798881200000000", "1798881200000000000", "[2/Jan/2027:02:13:20 -0700]",
+                           "Jan  2 09:13:20", "09:13:20", "9:13:20 AM", "20270102091320"}) {
     EXPECT_THAT(times_of({time}), ElementsAre("2027-01-02 09:13:20.000")) << time;
   }
   EXPECT_THAT(times_of({"02.01.2027 18:13"}, {.format = "%d.%m.%Y %H:%M", .zone = "+09:00"}),
               ElementsAre("2027-01-02 09:13:00.000"));
+  EXPECT_THAT(times_of({"20270102"}), ElementsAre("2027-01-02 00:00:00.000"));
+  EXPECT_THAT(times_of({"2.1.2027 09:13:20,25"}, {.format = "%d.%m.%Y %H:%M:%S,%f"}),
+              ElementsAre("2027-01-02 09:13:20.250"));
   EXPECT_THAT(times_of({"1231 23:59"}, {.format = "%m%d %H:%M"}),
               ElementsAre("2026-12-31 23:59:00.000"));
 }
@@ -98,6 +101,16 @@ TEST(Replay, RefusesALoneLeapButFollowsARealGap) {
   EXPECT_THAT(kept({0, 1, 3'000'000'000}), ElementsAre(0, 1));
   EXPECT_THAT(kept({0, 9000, 9001, 90'000, 900'000}), ElementsAre(0, 9000, 9001, 90'000, 900'000));
   EXPECT_THAT(read_all(replay(), "t:soon\nother:1\nt:5\n"), ElementsAre("{'t':'5'}", "2 bad"));
+}
+
+TEST(Replay, OnALivePipeTheWallClockJudgesALoneLeap) {
+  const auto in = [](Duration later) {
+    return lines({std::to_string((start_time + later).time_since_epoch() / 1s)});
+  };
+  Reading reading(replay());
+  reading.send(in(0s)).wait(2s).send(in(5h)).wait(2s).send(in(4s)).end();
+  EXPECT_THAT(reading.times,
+              ElementsAre(testing::Lt(start_time + 1min), testing::Lt(start_time + 1min)));
 }
 
 TEST(Replay, HoldsNothingForASecondOnAPipeAndLetsTheClockRunOn) {

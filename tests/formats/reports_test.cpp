@@ -11,6 +11,41 @@ TEST(Table, NamesColumnsAfterTheHeader) {
                           "command':'sleep  8'}"));
 }
 
+TEST(Table, KeepsTheSpacesOfATextInAnyColumn) {
+  EXPECT_THAT(table("PID CMD %CPU\n1 sleep  8 0.5\n"),
+              ElementsAre("{'pid':1,'cmd':'sleep  8','cpu':0.5}"));
+  EXPECT_THAT(
+      table("COMMAND         USER CMD\nWeb Content     ann  a b\nIsolated Web Co bob  c d\n"),
+      ElementsAre("{'command':'Web Content','user':'ann','cmd':'a b'}",
+                  "{'command':'Isolated Web Co','user':'bob','cmd':'c d'}"));
+  EXPECT_THAT(table("USER CMD\nann sleep 8\nbob sh\n"),
+              ElementsAre("{'user':'ann','cmd':'sleep 8'}", "{'user':'bob','cmd':'sh'}"));
+  EXPECT_THAT(table("STARTED PID\nSat Jan  2 09:38:30 2027 1\nJan 02 2\n09:38:30 3\n"),
+              ElementsAre("{'started':'Sat Jan  2 09:38:30 2027','pid':1}",
+                          "{'started':'Jan 02','pid':2}", "{'started':'09:38:30','pid':3}"));
+  EXPECT_THAT(table("Filesystem Type Size Use% Mounted on\n//h/My Share cifs 1K 9% /a b\n"),
+              ElementsAre("{'filesystem':'//h/My Share','type':'cifs','size':1024,'use':9,"
+                          "'mounted_on':'/a b'}"));
+}
+
+TEST(Table, ReadsTheOtherFormsOfPsDfAndVmstat) {
+  EXPECT_THAT(table("TIME PID\n00:00:18 1\n1-02:03:04 2\n- -\n"),
+              ElementsAre("{'time':'00:00:18','pid':1}", "{'time':'1-02:03:04','pid':2}",
+                          "{'time':'-','pid':'-'}"));
+  EXPECT_THAT(
+      table("Filesystem 1024-blocks Capacity Mounted on\n/dev/a 8 20% /\n"),
+      ElementsAre("{'filesystem':'/dev/a','_1024_blocks':8,'capacity':20,'mounted_on':'/'}"));
+  const std::string report =
+      "Sat Jan  2 09:13:20 UTC 2027\nMounted on 1G-blocks Use%\n/ 252G 20%\n";
+  EXPECT_THAT(
+      table(report + report),
+      AllOf(testing::SizeIs(2), testing::Each("{'mounted_on':'/','_1g_blocks':252,'use':20}")));
+  EXPECT_THAT(
+      table("disk- --------reads-------- --------writes-------\n"
+            "total merged sectors ms total merged sectors ms\nvda 1 2 3 4 5 6 7 8\n"),
+      ElementsAre(AllOf(HasSubstr("{'disk':'vda','read_total':1,"), HasSubstr("'write_ms':8}"))));
+}
+
 TEST(Table, ReadsAClockInAnyLocale) {
   for (const char* clock :
        {"13:00:02", "01:00:02 PM", "13時00分02秒", "13.00.02", "13시 00분 02초"}) {

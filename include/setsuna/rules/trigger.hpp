@@ -18,6 +18,9 @@ class Trigger {
 
   [[nodiscard]] const std::string& column_name() const { return column_name_; }
 
+  /// Throws Error if it compares with a size such as `100G`, of which only the number would count.
+  void refuse_size() const;
+
   /// Finds its column. Throws Error if the stream has none of that name.
   void prepare(const Window& stream);
 

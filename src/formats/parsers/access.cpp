@@ -23,6 +23,25 @@ void add_request(std::string_view request, BatchBuilder& builder) {
   for (const std::string_view part : {method, path, protocol}) builder.add(text_unless_dash(part));
 }
 
+/// One address, or those that proxies have listed: `192.0.2.1, 192.0.2.2`.
+std::string_view take_client(TextCursor& line) {
+  const char* const start = line.rest().data();
+  std::string_view last = line.word();
+  while (last.ends_with(',') && !line.at_end()) last = line.word();
+  return {start, last.end()};
+}
+
+/// A log of several sites has the site before the address: `example.com:80 192.0.2.1 - -`.
+Field take_site(TextCursor& line) {
+  TextCursor rest = line;
+  const std::string_view site = rest.word();
+  const std::string_view next = rest.word();
+  if (site.ends_with(',') || next.find_first_of(".:") == std::string_view::npos ||
+      next.find_first_not_of("0123456789abcdef.:,") != std::string_view::npos)
+    return absent_field;
+  return {line.word()};
+}
+
 /// The common and combined logs of Apache and nginx.
 class AccessParser final : public Parser {
  public:
@@ -37,7 +56,8 @@ class AccessParser final : public Parser {
 
  private:
   static std::string_view read(TextCursor line, BatchBuilder& builder) {
-    builder.add(line.word());
+    const Field site = take_site(line);
+    builder.add(take_client(line));
     line.word();
     builder.add(text_unless_dash(line.until(" [")));
     builder.add(line.until("] "));
@@ -61,12 +81,13 @@ class AccessParser final : public Parser {
       line.skip_blanks();
     }
     builder.add(line.at_end() ? absent_field : Field{trim(line.rest())});
+    builder.add(site);
     return "";
   }
 
   std::shared_ptr<const Columns> columns_ =
       std::make_shared<Columns>(Columns{"ip", "user", "time", "method", "path", "protocol",
-                                        "status", "bytes", "referer", "agent", "extra"});
+                                        "status", "bytes", "referer", "agent", "extra", "vhost"});
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "field_splitter.hpp"
 #include "parser.hpp"
 #include "setsuna/base/names.hpp"
+#include "setsuna/base/report.hpp"
 #include "text_cursor.hpp"
 
 namespace setsuna {
@@ -73,6 +74,8 @@ class CsvParser final : public Parser {
   void end(Format::Ending /*ending*/, Records& records) override {
     decide(records);
     if (reader_.is_open()) reject_open_quote(records);
+    if (!settled_ && columns_ && header_line_ > 1)
+      report(fmt::format("line {} was taken for the header, and no row follows it", header_line_));
   }
 
  private:
@@ -150,6 +153,7 @@ class CsvParser final : public Parser {
     for (const std::string& cell : cells) names.emplace_back(trim(cell));
     while (names.back().empty()) names.pop_back();
     header_ = names;
+    header_line_ = line;
     for (size_t i = 0; i < names.size(); ++i) {
       if (names[i].empty()) names[i] = fmt::format("column{}", i);
     }
@@ -191,6 +195,7 @@ class CsvParser final : public Parser {
   /// The rows of one cell before the header, by their line numbers.
   std::vector<std::pair<int64_t, std::string>> titles_;
   Columns header_;
+  int64_t header_line_ = 0;
   std::shared_ptr<const Columns> columns_;
   /// Whether there has been a record.
   bool settled_ = false;

@@ -32,7 +32,8 @@ bool CellReader::read(std::string_view line, std::string_view line_end) {
 }
 
 char likeliest_separator(std::string_view line) {
-  return std::ranges::max({',', ';', '\t', '|'}, {}, [&](char separator) {
+  constexpr std::string_view candidates = ",;\t|";
+  return *std::ranges::max_element(candidates, {}, [&](char separator) {
     CellReader reader(separator);
     reader.read(line, "");
     return reader.cells().size();

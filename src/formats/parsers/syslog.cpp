@@ -96,7 +96,8 @@ std::optional<Entry> read_entry(TextCursor line) {
     return std::nullopt;
 
   // A message that a program hands to the local daemon has no host.
-  if (const std::string_view next = TextCursor(line).word(); next.ends_with("]:")) {
+  if (const std::string_view next = TextCursor(line).word();
+      next.ends_with("]:") || (entry.priority && next.ends_with(':') && !next.ends_with("::"))) {
     read_tagged(line, entry);
     return entry;
   }

@@ -1,4 +1,5 @@
 #include <absl/strings/ascii.h>
+#include <re2/re2.h>
 
 #include <map>
 
@@ -40,7 +41,9 @@ class TableParser final : public Parser {
     if (text.at_end()) in_top_summary_ = false;
     if (text.at_end() || is_decoration(text, records)) return;
 
-    const std::optional<Duration> clock = take_clock(text);
+    // What looks like a clock at the start of a line of ps is a length of time.
+    const bool of_ps = table_ && table_->tool == Tool::ps && !after_gap;
+    const std::optional<Duration> clock = of_ps ? std::nullopt : take_clock(text);
     if (clock && (text.rest().starts_with("LINUX RESTART") || text.rest().starts_with("COM ")))
       return;
     // The closing averages have a word, in any language, where the clock was.
@@ -95,8 +98,8 @@ class TableParser final : public Parser {
     }
     const bool groups_of_vmstat =
         !is_digit(first[0]) && whole.find("---") != std::string_view::npos && !has_figure(whole);
-    const bool decoration =
-        in_top_summary_ || banner || groups_of_vmstat || is_report_time(first, text);
+    const bool decoration = in_top_summary_ || banner || groups_of_vmstat ||
+                            is_report_time(first, text) || is_from_date(whole);
     after_gap_ = decoration;
     return decoration;
   }
@@ -115,17 +118,24 @@ class TableParser final : public Parser {
     return true;
   }
 
+  /// A loop often runs `date` before the tool: `Sat Jan  2 09:13:20 UTC 2027`.
+  static bool is_from_date(std::string_view text) {
+    static const RE2 date(
+        R"((?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) +(?:\w+ +){2,3}[\d:]{8} (?:[AP]M )?[A-Z+-]\S+(?: \d+)?)");
+    return absl::ascii_isupper(text[0]) && RE2::FullMatch(text, date);
+  }
+
   /// Of a line with no figures. Under `ps -o user,comm`, rows have none either.
   [[nodiscard]] bool is_header(std::string_view text, bool after_gap) const {
-    if (!table_ || after_gap || rows_have_figures_ || known_.contains(header_key(text)))
-      return true;
+    if (!table_ || after_gap || known_.contains(header_key(text))) return true;
+    if (rows_have_figures_) return table_->tool != Tool::ps || is_in_capitals(text);
     // What stood above it was a title.
     return std::ranges::any_of(header_, absl::ascii_islower);
   }
 
   /// df puts a long name on a line of its own.
   [[nodiscard]] bool is_wrapped_name(TextCursor text) const {
-    return table_ && table_->ends_in_text && table_->names->size() > 2 &&
+    return table_ && table_->ends_in_text() && table_->names->size() > 2 &&
            text.word().find('/') != std::string_view::npos && text.at_end();
   }
 
@@ -153,7 +163,8 @@ class TableParser final : public Parser {
   /// A first report is held back: it covers the time since boot if another follows it.
   void take_row(Row row, TextCursor text, const Line& line, Records& records) {
     if (table_->tool == Tool::vmstat && !since_boot_.empty()) end_first_report();
-    if (table_->tool == Tool::other || keep_first_ || past_first_report_)
+    const bool sums_since_boot = table_->tool == Tool::vmstat || table_->tool == Tool::iostat;
+    if (!sums_since_boot || keep_first_ || past_first_report_)
       return add_row(row, text, line, records);
     row.text = text.rest();
     since_boot_.push_back(std::move(row));
@@ -165,18 +176,18 @@ class TableParser final : public Parser {
     BatchBuilder& builder = records.start_row(table.names);
     if (table.clocked)
       row.time ? builder.add(spell_clock(*row.time, scratch_)) : builder.add(null_field);
-    while (builder.open_fields() + 1 < count && !text.at_end())
-      builder.add(table.read(text.word(), builder.open_fields(), scratch_));
+    for (size_t column = builder.open_fields(); column + 1 < count && !text.at_end(); ++column)
+      builder.add(table.read(table.take(text, column), column, scratch_));
 
     const std::string_view rest = text.rest();
     const std::string_view last = text.word();
     if (last.empty() || builder.open_fields() + 1 != count ||
-        (!text.at_end() && !table.ends_in_text && is_figure(last))) {
+        (!text.at_end() && !table.ends_in_text() && is_figure(last))) {
       return records.reject(line, fmt::format("it has {} fields than the {} of its header",
                                               last.empty() ? "fewer" : "more", count));
     }
-    builder.add(table.ends_in_text || !text.at_end() ? Field{rest}
-                                                     : table.read(last, count - 1, scratch_));
+    builder.add(table.ends_in_text() || !text.at_end() ? Field{rest}
+                                                       : table.read(last, count - 1, scratch_));
     records.end_row(line);
   }
 

@@ -83,7 +83,9 @@ class Replay final : public Format, BatchSink {
       Field field = place != names.end() ? record.field(static_cast<size_t>(place - names.begin()))
                                          : absent_field;
       if (field.is_null()) field = find_nested(record, column_).unescaped(scratch_);
-      if (field.is_null()) {
+      if (field.is_null() && place != names.end()) {
+        bad_->add(batch->lines[index], "", fmt::format("it has no {} for --time", column_), "");
+      } else if (field.is_null()) {
         bad_->add(batch->lines[index], join(names, " "),
                   fmt::format("it has no {} for --time; {}its columns are:", column_,
                               did_you_mean(column_, names)));
@@ -125,11 +127,14 @@ class Replay final : public Format, BatchSink {
     doubted_since_ = waited_;
   }
 
-  /// No later record has come to judge by, so only a leap far into the future counts as wrong.
+  /// No later record has come to judge by, so the wall clock does. It cannot judge an old log, and
+  /// a log that has not kept time with it may be in another zone.
   void settle_alone() {
     for (TimedRecord& record : std::exchange(doubted_, {})) {
       const auto present = reorder_.newest();
-      const bool wrong = present && record.time > std::max(*present, now_) + 24h;
+      const bool live = present && std::chrono::abs(*present - now_) < longest_leap;
+      const bool wrong =
+          present && record.time > std::max(*present, now_) + (live ? longest_leap : 24h);
       wrong ? reject_leap(record) : reorder_.add(std::move(record), doubted_since_);
     }
   }

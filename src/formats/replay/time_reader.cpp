@@ -1,5 +1,7 @@
 #include "time_reader.hpp"
 
+#include <absl/strings/str_replace.h>
+
 #include <cmath>
 
 #include "calendar.hpp"
@@ -30,6 +32,16 @@ absl::TimeZone find_zone(const std::string& name) {
       name);
 }
 
+/// `20270102` or `20270102091320`, which as counts would be in 1970 and 2612.
+std::optional<Instant> read_packed(std::string_view text, absl::TimeZone zone) {
+  const bool fits = (text.size() == 8 || text.size() == 14) && text.starts_with("20");
+  absl::Time time;
+  if (!fits ||
+      !absl::ParseTime("%E4Y%m%d%H%M%S", fmt::format("{:0<14}", text), zone, &time, nullptr))
+    return std::nullopt;
+  return to_instant(time);
+}
+
 /// Seconds, milliseconds, microseconds or nanoseconds: whichever gives a time before the year 5138.
 std::optional<Instant> read_epoch(std::string_view text) {
   if (!is_json_number(text) || text[0] == '-') return std::nullopt;
@@ -48,7 +60,9 @@ std::optional<Instant> read_epoch(std::string_view text) {
 TimeReader::TimeReader(const ReplaySettings& settings, bool by_table)
     : format_(settings.format),
       zone_(settings.zone ? find_zone(*settings.zone) : absl::LocalTimeZone()),
-      by_table_(by_table) {}
+      by_table_(by_table) {
+  if (format_) absl::StrReplaceAll({{"%%", "%%"}, {"%f", "%E*f"}}, &*format_);
+}
 
 void TimeReader::enter(const Batch& batch) {
   constexpr size_t most_tables = 1000;
@@ -72,6 +86,7 @@ std::optional<Instant> TimeReader::parse(std::string_view text, Instant now) {
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
   if (const auto time = read_timestamp(text))
     return time->offset ? time->local - *time->offset : in_zone(time->local);
+  if (const auto time = read_packed(text, zone_)) return time;
   if (const auto time = read_epoch(text)) return time;
   TextCursor rest(text);
   if (const auto clock = take_clock(rest))
