@@ -46,6 +46,13 @@ TEST(Table, ReadsTheOtherFormsOfPsDfAndVmstat) {
       ElementsAre(AllOf(HasSubstr("{'disk':'vda','read_total':1,"), HasSubstr("'write_ms':8}"))));
 }
 
+TEST(Table, EachRunOfVmstatHasItsOwnReportSinceBoot) {
+  EXPECT_THAT(table("r b us\n0 0 99\n0 0 1\nr b us\n0 0 99\n0 0 2\n"),
+              ElementsAre("{'r':0,'b':0,'us':1}", "{'r':0,'b':0,'us':2}"));
+  const std::string page = "r b us\n" + join(Texts(21, "0 0 1"), "\n") + "\n";
+  EXPECT_EQ(table(page + page).size(), 41);
+}
+
 TEST(Table, ReadsAClockInAnyLocale) {
   for (const char* clock :
        {"13:00:02", "01:00:02 PM", "13時00分02秒", "13.00.02", "13시 00분 02초"}) {

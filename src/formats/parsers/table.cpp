@@ -14,6 +14,8 @@ using Tool = TableColumns::Tool;
 using Table = std::shared_ptr<const TableColumns>;
 
 constexpr int most_lines_before_header = 20;
+/// Into a pipe, vmstat repeats its header after a page. One that comes sooner is from a new run.
+constexpr int64_t least_vmstat_page = 20;
 constexpr size_t most_known_headers = 1000;
 
 bool has_figure(std::string_view text) {
@@ -90,8 +92,7 @@ class TableParser final : public Parser {
     const bool banner = first == "Linux" && whole.find('(') != std::string_view::npos;
     if (banner) {
       rows_have_clocks_ = false;
-      past_first_report_ = false;
-      since_boot_.clear();
+      start_run();
       while (!text.at_end()) {
         if (const auto date = read_date(text.word())) records.set_date(*date);
       }
@@ -149,10 +150,17 @@ class TableParser final : public Parser {
       throw Error("a header has more columns than the limit of {}", max_columns);
     if (known->tool == Tool::iostat && std::ranges::count(since_boot_, known, &Row::table) > 0)
       end_first_report();
+    if (known->tool == Tool::vmstat && rows_under_header_ < least_vmstat_page) start_run();
+    rows_under_header_ = 0;
     table_ = known;
     header_ = std::string(header);
     rows_have_clocks_ = has_clock;
     rows_have_figures_ = rows_have_figures_ && has_clock;
+  }
+
+  void start_run() {
+    since_boot_.clear();
+    past_first_report_ = false;
   }
 
   void end_first_report() {
@@ -162,6 +170,7 @@ class TableParser final : public Parser {
 
   /// A first report is held back: it covers the time since boot if another follows it.
   void take_row(Row row, TextCursor text, const Line& line, Records& records) {
+    ++rows_under_header_;
     if (table_->tool == Tool::vmstat && !since_boot_.empty()) end_first_report();
     const bool sums_since_boot = table_->tool == Tool::vmstat || table_->tool == Tool::iostat;
     if (!sums_since_boot || keep_first_ || past_first_report_)
@@ -209,6 +218,7 @@ class TableParser final : public Parser {
   Table table_;
   std::string header_;
 
+  int64_t rows_under_header_ = 0;
   bool after_gap_ = false;
   bool in_top_summary_ = false;
   bool rows_have_clocks_ = false;
