@@ -20,7 +20,11 @@ std::shared_ptr<const RE2> compile(std::string_view pattern, RE2::Options::Encod
 Regex::Regex(std::string_view pattern)
     : expression_(compile(pattern, RE2::Options::EncodingUTF8)),
       by_bytes_(compile(pattern, RE2::Options::EncodingLatin1)) {
-  if (!expression_->ok()) throw Error("bad regular expression: {}", expression_->error());
+  if (expression_->ok()) return;
+  const bool names_a_group = expression_->error_arg() == "(?<";
+  throw Error(
+      "bad regular expression: {}{}", expression_->error(),
+      names_a_group ? "\n  a named group is (?P<name>...), and there is no look-behind" : "");
 }
 
 bool Regex::found_in(std::string_view text) const {

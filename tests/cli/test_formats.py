@@ -65,6 +65,12 @@ def test_this_machines_own_tools(line, column):
     assert values and all(isinstance(value, (int, float)) for value in values)
 
 
+def test_the_epoch_seconds_of_pidstat_are_its_time():
+    text = r"Linux 6 (h) 01/02/27\n\n1798881200 PID %%CPU\n1798881201 1 0.5\nAverage: 1 0.5\n"
+    result = shell(f"printf '{text}' | setsuna --format table")
+    assert result.column("time") == [1798881201]
+
+
 def test_a_trigger_on_a_table_refuses_a_size_with_a_unit():
     result = shell("df -h / | setsuna --format table -trigger 'avail < 100G'")
     assert result.status == 2 and "leave out the unit" in result.err

@@ -25,6 +25,9 @@ bool has_figure(std::string_view text) {
   return false;
 }
 
+/// With -H, pidstat gives epoch seconds where its clock would be.
+bool is_epoch(std::string_view word) { return word.size() == 10 && is_digits(word); }
+
 /// The header's words with single spaces, as columns widen between one printing and the next.
 std::string header_key(std::string_view text) { return join(split(text, " \t"), " "); }
 
@@ -49,14 +52,17 @@ class TableParser final : public Parser {
     if (clock && (text.rest().starts_with("LINUX RESTART") || text.rest().starts_with("COM ")))
       return;
     // The closing averages have a word, in any language, where the clock was.
-    if (!clock && rows_have_clocks_ && !text.rest().starts_with('#')) return;
+    const bool has_epoch = of_sysstat_ && is_epoch(TextCursor(text).word());
+    if (!clock && !has_epoch && rows_have_clocks_ && !text.rest().starts_with('#')) return;
+    if (TextCursor rest = text; has_epoch && !rest.word().empty() && !has_figure(rest.rest()))
+      return start_table(fmt::format("Time {}", rest.rest()), false);
 
     if (!text.at_end() && !has_figure(text.rest()) && !is_wrapped_name(text) &&
         (clock || is_header(text.rest(), after_gap))) {
       return start_table(text.rest(), clock.has_value());
     }
     if (!table_) return note_headless(line);
-    rows_have_clocks_ = clock.has_value();
+    rows_have_clocks_ = clock || has_epoch;
     rows_have_figures_ = rows_have_figures_ || has_figure(text.rest());
     if (clock && !table_->clocked) start_table(header_, true);
     if (is_wrapped_name(text)) {
@@ -92,6 +98,7 @@ class TableParser final : public Parser {
     const bool banner = first == "Linux" && whole.find('(') != std::string_view::npos;
     if (banner) {
       rows_have_clocks_ = false;
+      of_sysstat_ = true;
       start_run();
       while (!text.at_end()) {
         if (const auto date = read_date(text.word())) records.set_date(*date);
@@ -219,6 +226,7 @@ class TableParser final : public Parser {
   std::string header_;
 
   int64_t rows_under_header_ = 0;
+  bool of_sysstat_ = false;
   bool after_gap_ = false;
   bool in_top_summary_ = false;
   bool rows_have_clocks_ = false;
