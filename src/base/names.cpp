@@ -34,6 +34,10 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 bool same_name(std::string_view a, std::string_view b) { return upper_case(a) == upper_case(b); }
 
+bool has_name(const std::vector<std::string>& names, std::string_view name) {
+  return std::ranges::any_of(names, [&](const std::string& each) { return same_name(each, name); });
+}
+
 std::vector<std::string> made_unique(std::vector<std::string> names) {
   // For each name, the last number that it has been given.
   std::unordered_map<std::string, int> taken;

@@ -20,8 +20,7 @@ void check_streams(const sql::Query& query, const Snapshot& snapshot) {
   const std::vector<std::string> names = snapshot.stream_names();
   for (const auto& [stream, look_back] : query.reads()) {
     const std::string& name = stream->name();
-    if (std::ranges::none_of(names,
-                             [&](const std::string& known) { return same_name(known, name); })) {
+    if (!has_name(names, name)) {
       throw Error("there is no stream {}\n  {}", name,
                   names.empty()
                       ? std::string(nothing_runs)

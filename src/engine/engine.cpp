@@ -11,6 +11,10 @@ namespace {
 
 constexpr Duration column_patience = std::chrono::seconds(10);
 
+void report_awaited(const UnknownColumn& column) {
+  report(fmt::format("{}\n  it counts as NULL until a record brings it", column.what()));
+}
+
 std::string describe(const Condition& condition) {
   std::vector<std::string> parts = condition.triggers;
   for (const Condition::Query& query : condition.queries)
@@ -92,7 +96,7 @@ void Engine::prepare() {
       if (is_own && format_.keys != Keys::fixed) {
         awaited_until_ = Instant::min();
       } else if (unknown.name.find('.') == std::string::npos) {
-        report(fmt::format("{}\n  it counts as NULL until a record brings it", unknown.what()));
+        report_awaited(unknown);
       }
       streams_.window_of(*unknown.stream).await_column(unknown.name);
     }
@@ -107,8 +111,7 @@ void Engine::tell_of_awaited(Instant now) {
   awaited_until_.reset();
   const Window& own = streams_.own();
   for (const std::string& name : own.schema().awaited()) {
-    report(fmt::format("{}\n  it counts as NULL until a record brings it",
-                       own.no_column(name).what()));
+    report_awaited(own.no_column(name));
   }
 }
 

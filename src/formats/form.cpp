@@ -5,16 +5,10 @@
 #include <charconv>
 
 #include "setsuna/base/limits.hpp"
+#include "text_cursor.hpp"
 
 namespace setsuna {
 namespace {
-
-/// The text before the first `mark`. `rest` becomes what follows it.
-std::string_view cut_at(std::string_view mark, std::string_view& rest) {
-  const std::string_view before = rest.substr(0, rest.find(mark));
-  rest.remove_prefix(std::min(rest.size(), before.size() + mark.size()));
-  return before;
-}
 
 /// The value of `; name=value` or `; name="value"` in headers.
 std::string parameter(std::string_view headers, const RE2& name) {
@@ -47,12 +41,12 @@ std::string percent_decode(std::string_view text, char plus) {
 }
 
 void read_form(std::string_view text, Form& form) {
-  while (!text.empty()) {
-    std::string_view pair = cut_at("&", text);
-    if (pair.empty()) continue;
+  for (TextCursor rest(text); !rest.at_end();) {
+    TextCursor pair(rest.until("&"));
+    if (pair.at_end()) continue;
     check_column_count(form.size() + 1);
-    const std::string_view key = cut_at("=", pair);
-    form.emplace_back(percent_decode(key), percent_decode(pair));
+    const std::string_view key = pair.until("=");
+    form.emplace_back(percent_decode(key), percent_decode(pair.rest()));
   }
 }
 
@@ -61,13 +55,14 @@ void read_multipart(std::string_view content_type, std::string_view body, Form& 
   static const RE2 name(R"((?i);\s*name=)", RE2::Latin1);
   constexpr size_t longest_boundary = 70;
   const std::string mark = "--" + parameter(content_type, boundary).substr(0, longest_boundary);
-  cut_at(mark, body);
-  while (!body.starts_with("--")) {
-    if (body.empty()) throw Error("the multipart form is cut short");
+  TextCursor rest(body);
+  rest.until(mark);
+  while (!rest.skip("--")) {
+    if (rest.at_end()) throw Error("the multipart form is cut short");
     check_column_count(form.size() + 1);
-    std::string_view part = cut_at("\r\n" + mark, body);
-    const std::string_view headers = cut_at("\r\n\r\n", part);
-    form.emplace_back(parameter(headers, name), part);
+    TextCursor part(rest.until("\r\n" + mark));
+    const std::string_view headers = part.until("\r\n\r\n");
+    form.emplace_back(parameter(headers, name), part.rest());
   }
 }
 

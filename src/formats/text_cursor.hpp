@@ -22,6 +22,11 @@ class TextCursor {
   [[nodiscard]] std::string_view rest() const { return rest_; }
   [[nodiscard]] bool at_end() const { return rest_.empty(); }
 
+  /// What has been taken since `start` was the rest.
+  [[nodiscard]] std::string_view taken_since(std::string_view start) const {
+    return start.substr(0, start.size() - rest_.size());
+  }
+
   bool skip(std::string_view mark) {
     if (!rest_.starts_with(mark)) return false;
     rest_.remove_prefix(mark.size());

@@ -11,6 +11,9 @@ namespace setsuna {
 /// Whether two names differ in letter case at most.
 bool same_name(std::string_view a, std::string_view b);
 
+/// Whether one of `names` is the same name.
+bool has_name(const std::vector<std::string>& names, std::string_view name);
+
 /// With `_2`, `_3` and so on after each name that is the same as an earlier one.
 std::vector<std::string> made_unique(std::vector<std::string> names);
 

@@ -17,15 +17,9 @@ int64_t count_filled(const Cells& cells) {
   return std::ranges::count_if(cells, [](const std::string& cell) { return !trim(cell).empty(); });
 }
 
-bool has_figure(const Cells& cells) {
-  return std::ranges::any_of(cells, [](const std::string& cell) {
-    return !trim(cell).empty() &&
-           trim(cell).find_first_not_of("0123456789.,-") == std::string_view::npos;
-  });
-}
-
-bool is_all_figures(const Cells& cells) {
-  return std::ranges::all_of(cells, [](const std::string& cell) { return has_figure({cell}); });
+bool is_figure(const std::string& cell) {
+  const std::string_view text = trim(cell);
+  return !text.empty() && text.find_first_not_of("0123456789.,-") == std::string_view::npos;
 }
 
 /// RFC 4180, as people save it.
@@ -88,7 +82,7 @@ class CsvParser final : public Parser {
     trial.read(line, "");
     // What was taken for the header may have been a title with a comma in it.
     const bool better =
-        columns_ && named_.empty() && !has_figure(trial.cells()) &&
+        columns_ && named_.empty() && std::ranges::none_of(trial.cells(), is_figure) &&
         count_filled(trial.cells()) >= std::ssize(*columns_) + (likeliest == separator_ ? 1 : 0);
     if (better) columns_.reset();
     if (!columns_) {
@@ -134,7 +128,7 @@ class CsvParser final : public Parser {
       if (titles_.size() > most_titles) decide(records);
       return true;
     }
-    if (is_all_figures(cells) && !titles_.empty()) {
+    if (std::ranges::all_of(cells, is_figure) && !titles_.empty()) {
       decide(records);
       return false;
     }
@@ -144,7 +138,7 @@ class CsvParser final : public Parser {
   }
 
   void set_header(const Cells& cells, int64_t line) {
-    if (is_all_figures(cells))
+    if (std::ranges::all_of(cells, is_figure))
       throw Error("line {} has only numbers, so it is no header\n  name the columns with -column",
                   line);
     if (cells.size() > max_columns)

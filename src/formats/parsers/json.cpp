@@ -66,7 +66,7 @@ class JsonParser final : public Parser {
         sound = rest.at_end() || rest.quoted();
       }
     } while (sound && depth_ > 0 && !rest.at_end());
-    open_ += sound ? start.substr(0, start.size() - rest.rest().size()) : start;
+    open_ += sound ? rest.taken_since(start) : start;
     return sound && open_.size() <= max_record_bytes;
   }
 

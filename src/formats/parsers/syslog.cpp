@@ -30,8 +30,8 @@ std::optional<std::string_view> take_structured_data(TextCursor& line) {
     } while (line.quoted());
     if (!line.skip("]")) return std::nullopt;
   }
-  const size_t size = start.size() - line.rest().size();
-  return size > 0 ? std::optional(start.substr(0, size)) : std::nullopt;
+  const std::string_view data = line.taken_since(start);
+  return data.empty() ? std::nullopt : std::optional(data);
 }
 
 /// What follows the host in RFC 5424: `app pid msgid data message`.

@@ -27,7 +27,7 @@ std::optional<Figure> read_figure(std::string_view word) {
   const std::string_view whole = rest.digits();
   if (whole.empty() || (whole.size() > 1 && whole[0] == '0')) return std::nullopt;
   if ((rest.skip(".") || rest.skip(",")) && rest.digits().empty()) return std::nullopt;
-  const std::string_view number = word.substr(0, word.size() - rest.rest().size());
+  const std::string_view number = rest.taken_since(word);
   if (rest.at_end() || rest.rest() == "%") return Figure{number, 0};
 
   const size_t power = std::string_view("bkmgtpe").find(absl::ascii_tolower(rest.take(1)[0]));
@@ -168,7 +168,7 @@ std::string_view TableColumns::take_words(TextCursor& row, size_t column) const 
       shapes[column] == Shape::date ? count_date_words(row) : count_text_words(row, column);
   const std::string_view start = row.rest();
   for (size_t i = 0; i < count; ++i) row.word();
-  return trim(start.substr(0, start.size() - row.rest().size()));
+  return trim(row.taken_since(start));
 }
 
 /// A text takes the words that the columns after it leave. If they may hold a text too, it ends

@@ -84,14 +84,19 @@ std::optional<Instant> TimeReader::read(std::string_view text, Instant now) {
 
 std::optional<Instant> TimeReader::parse(std::string_view text, Instant now) {
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
-  if (const auto time = read_timestamp(text))
-    return time->offset ? time->local - *time->offset : in_zone(time->local);
+  if (const auto time = by_timestamp(text)) return time;
   if (const auto time = read_packed(text, zone_)) return time;
   if (const auto time = read_epoch(text)) return time;
   TextCursor rest(text);
   if (const auto clock = take_clock(rest))
     return rest.at_end() ? std::optional(on_current_day(*clock, now)) : std::nullopt;
   return by_month_name(text, now);
+}
+
+std::optional<Instant> TimeReader::by_timestamp(std::string_view text) const {
+  const auto time = read_timestamp(text);
+  if (!time) return std::nullopt;
+  return time->offset ? time->local - *time->offset : in_zone(time->local);
 }
 
 /// `17/May/2015:10:05:03 +0000`, or `Oct 11 22:14:15`.
@@ -109,11 +114,8 @@ std::optional<Instant> TimeReader::by_month_name(std::string_view text, Instant 
   const std::string_view day = rest.until("/");
   const auto month = month_number(rest.until("/"));
   const std::string_view year = rest.until(":");
-  const auto time =
-      month ? read_timestamp(fmt::format("{}-{:02}-{:0>2} {}", year, *month, day, rest.rest()))
-            : std::nullopt;
-  if (!time) return std::nullopt;
-  return time->offset ? time->local - *time->offset : in_zone(time->local);
+  if (!month) return std::nullopt;
+  return by_timestamp(fmt::format("{}-{:02}-{:0>2} {}", year, *month, day, rest.rest()));
 }
 
 std::optional<Instant> TimeReader::by_format(std::string_view text, Instant now) {

@@ -30,6 +30,7 @@ class TimeReader {
 
   std::optional<Instant> parse(std::string_view text, Instant now);
   std::optional<Instant> by_format(std::string_view text, Instant now);
+  [[nodiscard]] std::optional<Instant> by_timestamp(std::string_view text) const;
   [[nodiscard]] std::optional<Instant> by_month_name(std::string_view text, Instant now) const;
   [[nodiscard]] Instant in_zone(Local time) const;
   [[nodiscard]] std::optional<Instant> in_nearest_year(std::chrono::month_day date, Duration clock,

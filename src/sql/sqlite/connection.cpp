@@ -83,9 +83,7 @@ void Connection::redeclare(const Columns& taken) {
     declared.resize(names.size());
     for (size_t id = 0; id < names.size(); ++id) {
       if (declared[id] == names[id]) continue;
-      const bool is_taken = std::ranges::any_of(
-          taken, [&](const std::string& other) { return same_name(names[id], other); });
-      declared[id] = is_taken ? "" : names[id];
+      declared[id] = has_name(taken, names[id]) ? "" : names[id];
     }
     declare_stream(*this, *window);
   }

@@ -144,9 +144,7 @@ bool Tokens::at_name() const {
 }
 
 bool Tokens::at_users_name() const {
-  return peek().type == Type::word && std::ranges::any_of(names_, [&](const std::string& name) {
-           return same_name(name, peek().key);
-         });
+  return peek().type == Type::word && has_name(names_, peek().key);
 }
 
 std::string Tokens::expect_name(std::string_view what) {
