@@ -65,9 +65,6 @@ void check_whole(const Request& request) {
   if (request.input.rpc && !request.input.http && (records.name || records.regex)) {
     throw Error("-server takes fields, not text, so a format has no meaning for it");
   }
-  if (records.name && is_one_of(*records.name, {"table", "top"})) {
-    for (const std::string& text : request.condition.triggers) Trigger(text).refuse_size();
-  }
   if (request.input.token && !request.input.http)
     throw Error("--token guards only -httpserver, which is not given");
 }

@@ -33,6 +33,7 @@ Engine::Engine(const Pipeline& pipeline, Printer& printer)
                 [this](std::string_view name) { return streams_.open(name); }),
       rule_(pipeline.condition, streams_.own(), database_, printer, counters().rule),
       knows_columns_(!streams_.own().schema().columns().empty()) {
+  if (format_.scales_sizes) std::ranges::for_each(rule_.triggers(), &Trigger::refuse_size);
   for (auto& action :
        make_actions(pipeline.actions, {streams_.own(), database_, printer, counters().actions})) {
     rule_.add_action(std::move(action));

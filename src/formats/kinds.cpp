@@ -12,7 +12,7 @@ namespace {
 enum class Family {
   /// -column and -sep. A bad record stops the run.
   delimited,
-  /// A bad record stops the run.
+  /// Sizes become numbers. A bad record stops the run.
   report,
   /// A bad record is skipped.
   document,
@@ -90,7 +90,7 @@ FormatOutline outline_format(const FormatSettings& settings) {
   InputCounters unused;
   make_format(settings, unused);
   const FormatKind& kind = find_kind(settings);
-  return {kind.keys, kind.make(settings)->known_columns()};
+  return {kind.keys, kind.make(settings)->known_columns(), kind.family == Family::report};
 }
 
 }  // namespace setsuna

@@ -93,6 +93,7 @@ def test_a_column_that_no_table_has_is_reported():
     (["--format", "jsn"], "did you mean json?"),
     (["--format", "json", "-column", "a"], "no meaning"),
     (["--format", "access", "-trigger", "staus > 1"], "did you mean status?"),
+    (["--format", "TOP", "-trigger", "mem_free < 2G"], "leave out the unit"),
     (["--regex", "a+"], "no named group"),
     (["--multiline", "("], "bad regular expression"),
     (["--timezone", "UTC"], "need --time"),

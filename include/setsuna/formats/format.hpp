@@ -53,6 +53,8 @@ struct FormatOutline {
   Keys keys;
   /// Those that are known before there is input.
   Columns columns;
+  /// It turns sizes such as `782M` into plain numbers.
+  bool scales_sizes;
 };
 
 /// Throws as `make_format` does.
