@@ -1,29 +1,28 @@
-#include <deque>
-
 #include "kinds.hpp"
+#include "setsuna/base/fifo.hpp"
 
 namespace setsuna {
 namespace {
 
 class First final : public Aggregate {
  public:
-  void add(Value value) override { values_.emplace_back(value); }
-  void remove(Value /*oldest*/) override { values_.pop_front(); }
+  void add(Value value, Instant /*time*/) override { values_.push_back(OwnedValue(value)); }
+  void remove(Value /*oldest*/, Instant /*time*/) override { values_.pop_front(); }
   [[nodiscard]] Value result() const override {
     return values_.empty() ? Value() : values_.front().get();
   }
 
  private:
-  std::deque<OwnedValue> values_;
+  Fifo<OwnedValue> values_;
 };
 
 class Last final : public Aggregate {
  public:
-  void add(Value value) override {
+  void add(Value value, Instant /*time*/) override {
     newest_.assign(value);
     ++count_;
   }
-  void remove(Value /*oldest*/) override { --count_; }
+  void remove(Value /*oldest*/, Instant /*time*/) override { --count_; }
   [[nodiscard]] Value result() const override { return count_ == 0 ? Value() : newest_.get(); }
 
  private:

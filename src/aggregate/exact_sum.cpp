@@ -57,6 +57,15 @@ Wide Expansion::value() const {
   return total;
 }
 
+Wide comoment(int64_t n, const Expansion& products, const Expansion& a, const Expansion& b) {
+  Expansion result;
+  for (const double part : products.parts()) result.add_product(part, static_cast<double>(n));
+  for (const double x : a.parts()) {
+    for (const double y : b.parts()) result.add_product(-x, y);
+  }
+  return result.value();
+}
+
 void ExactSum::add(Value number, int sign) {
   if (number.is_integer()) {
     millionths_ += Millionths{number.integer()} * million * sign;

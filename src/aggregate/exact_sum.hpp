@@ -36,6 +36,12 @@ class Expansion {
   absl::InlinedVector<double, 3> parts_;
 };
 
+/// The square of a sum of larger numbers could overflow.
+constexpr double largest_factor = 1e140;
+
+/// nΣab - ΣaΣb. The textbook formula is safe here, because its subtraction is exact.
+Wide comoment(int64_t n, const Expansion& products, const Expansion& a, const Expansion& b);
+
 /// A sum that does not drift, however many numbers enter and leave. A number that is written with
 /// up to six decimals counts as that decimal, so 0.1 and 0.2 make 0.3.
 class ExactSum {

@@ -9,6 +9,7 @@ namespace setsuna {
 namespace {
 
 using Takes = AggregateKind::Takes;
+using Second = AggregateKind::Second;
 constexpr auto logarithmic = AggregateKind::Cost::logarithmic;
 
 constexpr std::array kinds{
@@ -19,12 +20,16 @@ constexpr std::array kinds{
     AggregateKind{"stddev", Takes::numbers, make_stddev},
     AggregateKind{"min", Takes::anything, make_min},
     AggregateKind{"max", Takes::anything, make_max},
-    AggregateKind{"nth_largest", Takes::numbers, make_nth_largest, 2},
-    AggregateKind{"median", Takes::numbers, make_median, 1, false, logarithmic},
-    AggregateKind{"percentile", Takes::numbers, make_percentile, 2, false, logarithmic},
-    AggregateKind{"first", Takes::anything, make_first, 1, true},
-    AggregateKind{"last", Takes::anything, make_last, 1, true},
+    AggregateKind{"nth_largest", Takes::numbers, make_nth_largest, Second::setting},
+    AggregateKind{"median", Takes::numbers, make_median, Second::none, false, logarithmic},
+    AggregateKind{"percentile", Takes::numbers, make_percentile, Second::setting, false,
+                  logarithmic},
+    AggregateKind{"first", Takes::anything, make_first, Second::none, true},
+    AggregateKind{"last", Takes::anything, make_last, Second::none, true},
     AggregateKind{"most_repeats", Takes::anything, make_most_repeats},
+    AggregateKind{"count_distinct", Takes::anything, make_count_distinct},
+    AggregateKind{"rate", Takes::numbers, make_rate, Second::time, true},
+    AggregateKind{"slope", Takes::numbers, make_slope, Second::time},
 };
 
 }  // namespace

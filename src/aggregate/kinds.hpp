@@ -26,5 +26,10 @@ std::unique_ptr<Aggregate> make_last(Value setting);
 
 // repeats.cpp
 std::unique_ptr<Aggregate> make_most_repeats(Value setting);
+std::unique_ptr<Aggregate> make_count_distinct(Value setting);
+
+// trends.cpp
+std::unique_ptr<Aggregate> make_rate(Value setting);
+std::unique_ptr<Aggregate> make_slope(Value setting);
 
 }  // namespace setsuna

@@ -1,12 +1,12 @@
 #include <absl/container/btree_set.h>
 
 #include <cmath>
-#include <deque>
 #include <functional>
 
 #include "kinds.hpp"
 #include "setsuna/aggregate/leaders.hpp"
 #include "setsuna/base/error.hpp"
+#include "setsuna/base/fifo.hpp"
 #include "setsuna/record/order.hpp"
 
 namespace setsuna {
@@ -20,12 +20,12 @@ struct Smaller {
 template <typename Better, Words words>
 class Extreme final : public Aggregate {
  public:
-  void add(Value value) override {
+  void add(Value value, Instant /*time*/) override {
     SortKey key(value, words);
     while (!candidates_.empty() && Better()(key, candidates_.back().key)) candidates_.pop_back();
     candidates_.push_back({std::move(key), added_++});
   }
-  void remove(Value /*oldest*/) override {
+  void remove(Value /*oldest*/, Instant /*time*/) override {
     if (candidates_.front().arrival == removed_++) candidates_.pop_front();
   }
   [[nodiscard]] Value result() const override {
@@ -38,7 +38,7 @@ class Extreme final : public Aggregate {
     int64_t arrival;
   };
 
-  std::deque<Candidate> candidates_;
+  Fifo<Candidate> candidates_;
   int64_t added_ = 0;
   int64_t removed_ = 0;
 };
@@ -54,8 +54,8 @@ class NthLargest final : public Aggregate {
     return rank_ <= reach_;
   }
 
-  void add(Value value) override { leaders_.add({value, added_++}); }
-  void remove(Value oldest) override { leaders_.remove({oldest, removed_++}); }
+  void add(Value value, Instant /*time*/) override { leaders_.add({value, added_++}); }
+  void remove(Value oldest, Instant /*time*/) override { leaders_.remove({oldest, removed_++}); }
   [[nodiscard]] Value result() const override {
     if (rank_ == 0 || leaders_.entries().size() < rank_) return {};
     return std::next(leaders_.entries().begin(), static_cast<int64_t>(rank_) - 1)->number;
@@ -91,11 +91,11 @@ class Percentile final : public Aggregate {
  public:
   explicit Percentile(double percent) : percent_(percent) {}
 
-  void add(Value value) override {
+  void add(Value value, Instant /*time*/) override {
     (belongs_above(value) ? upper_ : lower_).insert(value);
     balance();
   }
-  void remove(Value oldest) override {
+  void remove(Value oldest, Instant /*time*/) override {
     Half& half = belongs_above(oldest) ? upper_ : lower_;
     half.erase(half.find(oldest));
     balance();

@@ -11,11 +11,11 @@ namespace {
 template <typename Terms>
 class Counted final : public Aggregate {
  public:
-  void add(Value value) override {
+  void add(Value value, Instant /*time*/) override {
     ++count_;
     terms_.change(value, 1);
   }
-  void remove(Value oldest) override {
+  void remove(Value oldest, Instant /*time*/) override {
     --count_;
     terms_.change(oldest, -1);
   }
@@ -53,11 +53,11 @@ struct Average : Summed {
   [[nodiscard]] Value result(int64_t count) const { return count == 0 ? Value() : sum.over(count); }
 };
 
-/// Of a sample. The textbook formula is safe here, because its subtraction is exact.
+/// Of a sample.
 struct Deviation {
   void change(Value number, int sign) {
     const double real = number.real();
-    if (std::abs(real) > largest) {
+    if (std::abs(real) > largest_factor) {
       out_of_range += sign;
     } else {
       sum.add(real * sign);
@@ -68,16 +68,9 @@ struct Deviation {
   [[nodiscard]] Value result(int64_t count) const {
     if (count < 2 || out_of_range > 0) return {};
     const auto n = static_cast<double>(count);
-    Expansion spread;
-    for (const double part : squares.parts()) spread.add_product(part, n);
-    for (const double a : sum.parts()) {
-      for (const double b : sum.parts()) spread.add_product(-a, b);
-    }
-    return Value(std::sqrt(std::max(0.0, spread.value().over(n * (n - 1)).high)));
+    const Wide spread = comoment(count, squares, sum, sum);
+    return Value(std::sqrt(std::max(0.0, spread.over(n * (n - 1)).high)));
   }
-
-  /// The square of a sum of larger numbers could overflow.
-  static constexpr double largest = 1e140;
 
   Expansion sum;
   Expansion squares;

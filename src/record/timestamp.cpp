@@ -1,6 +1,9 @@
 #include "setsuna/record/timestamp.hpp"
 
+#include <cmath>
+
 #include "setsuna/base/text.hpp"
+#include "setsuna/record/number.hpp"
 
 namespace setsuna {
 namespace {
@@ -87,6 +90,20 @@ std::optional<Timestamp> read_timestamp(std::string_view text) {
 bool has_timestamp(Instant time) {
   return time >= chrono::sys_days(chrono::year(0) / 1 / 1) &&
          time < chrono::sys_days(chrono::year(10'000) / 1 / 1);
+}
+
+std::optional<Duration> checked_span(double milliseconds) {
+  if (std::abs(milliseconds) > 1e15) return std::nullopt;
+  return Duration(std::llround(milliseconds));
+}
+
+std::optional<Instant> to_instant(Value value) {
+  if (value.is_text()) {
+    if (const auto time = parse_timestamp(value.text())) return time;
+    value = quantity(value.text());
+  }
+  const auto span = value.is_null() ? std::nullopt : checked_span(value.real() * 1000);
+  return span && has_timestamp(Instant(*span)) ? std::optional(Instant(*span)) : std::nullopt;
 }
 
 Value epoch_seconds(Instant time) {

@@ -103,7 +103,7 @@ void Query::run(const Moment& moment, absl::FunctionRef<bool(const ResultRow&)> 
     if (stream->gap()) throw Error("{}", *stream->gap());
   }
   if (parts_->misfit) throw Error("{}", *parts_->misfit);
-  if (is_ready()) parts_->plan->run(moment, read);
+  if (is_ready()) parts_->plan->reach(moment).program.run(moment, read);
 }
 
 bool Query::is_ready() const { return parts_->plan.has_value(); }

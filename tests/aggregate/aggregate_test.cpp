@@ -18,14 +18,15 @@ class Sliding {
   Sliding& add(const Texts& texts) {
     for (const std::string& text : texts) {
       const Value value = kind_.input(Value(texts_.emplace_back(text)));
-      if (!value.is_null()) aggregate_->add(value);
+      if (!value.is_null()) aggregate_->add(value, time_of(texts_.size() - 1));
     }
     return *this;
   }
   Sliding& drop() {
     if (const Value value = kind_.input(Value(texts_.front())); !value.is_null())
-      aggregate_->remove(value);
+      aggregate_->remove(value, time_of(0));
     texts_.pop_front();
+    ++dropped_;
     return *this;
   }
 
@@ -39,6 +40,12 @@ class Sliding {
   }
 
  private:
+  /// They come two seconds apart.
+  [[nodiscard]] Instant time_of(size_t place) const {
+    return start_time + (dropped_ + static_cast<int64_t>(place)) * 2s;
+  }
+
+  int64_t dropped_ = 0;
   const AggregateKind& kind_;
   std::unique_ptr<Aggregate> aggregate_;
   std::deque<std::string> texts_;
@@ -71,10 +78,10 @@ TEST(Sums, FindASmallSpreadAroundALargeMean) {
 TEST(Aggregates, GiveTheValuesThatTheirNamesPromise) {
   const Texts values{"4", "n/a", "10", "9%", "1", "4"};
   const std::vector<std::array<std::string, 3>> cases{
-      {"count", "6", "0"},          {"sum", "28", "NULL"},     {"total", "28", "0"},
-      {"avg", "5.6", "NULL"},       {"min", "1", "NULL"},      {"max", "10", "NULL"},
-      {"nth_largest", "4", "NULL"}, {"median", "4", "NULL"},   {"first", "4", "NULL"},
-      {"last", "4", "NULL"},        {"most_repeats", "2", "0"}};
+      {"count", "6", "0"},          {"sum", "28", "NULL"},      {"total", "28", "0"},
+      {"avg", "5.6", "NULL"},       {"min", "1", "NULL"},       {"max", "10", "NULL"},
+      {"nth_largest", "4", "NULL"}, {"median", "4", "NULL"},    {"first", "4", "NULL"},
+      {"last", "4", "NULL"},        {"most_repeats", "2", "0"}, {"count_distinct", "5", "0"}};
   for (const auto& [name, expected, of_nothing] : cases) {
     EXPECT_EQ(Sliding(name).add(values).text(), expected) << name;
     EXPECT_EQ(Sliding(name).text(), of_nothing) << name;
@@ -83,6 +90,22 @@ TEST(Aggregates, GiveTheValuesThatTheirNamesPromise) {
   EXPECT_DOUBLE_EQ(Sliding("percentile", 95).add(values).real(), 9.8);
   EXPECT_EQ(Sliding("percentile", 0).add(values).real(), 1);
   EXPECT_EQ(Sliding("percentile", 100).add(values).real(), 10);
+}
+
+TEST(Rate, CountsAcrossResets) {
+  EXPECT_EQ(Sliding("rate").add({"100", "110", "130"}).text(), "7.5");
+  EXPECT_EQ(Sliding("rate").add({"100", "110", "4", "n/a", "10"}).text(), "2.5");
+  EXPECT_EQ(Sliding("rate").add({"100", "4", "10"}).drop().text(), "3");
+  EXPECT_EQ(Sliding("rate").add({"9007199254740993", "9007199254740995"}).text(), "1");
+  EXPECT_EQ(Sliding("rate").add({"100"}).text(), "NULL");
+}
+
+TEST(Slope, FitsALine) {
+  EXPECT_EQ(Sliding("slope").add({"10", "7", "4"}).text(), "-1.5");
+  EXPECT_EQ(Sliding("slope").add({"0", "3", "1", "4"}).text(), "0.5");
+  EXPECT_EQ(Sliding("slope").add(Texts(600, "90.1")).text(), "0");
+  EXPECT_EQ(Sliding("slope").add({"1e200", "1000000000001", "1000000000002"}).drop().text(), "0.5");
+  EXPECT_EQ(Sliding("slope").add({"1"}).text(), "NULL");
 }
 
 TEST(Aggregates, DependOnlyOnTheValuesThatAreIn) {

@@ -82,21 +82,6 @@ std::string random_query(Dice& dice) {
                      dice.pick({"", "", " having count(*) > 2"}));
 }
 
-/// Sends the records in random batches, with idle moments between.
-template <typename Asked>
-Texts send_in_pieces(LiveQuery& query, const std::vector<Arrival>& records, Dice& dice,
-                     const Asked& asked) {
-  Texts results;
-  for (auto next = records.begin(); next != records.end();) {
-    if (dice.one_in(3)) query.idle(next->time - dice.below(2) * 1s);
-    const auto end =
-        next + std::min<int64_t>(1 + dice.below(dice.one_in(2) ? 3 : 40), records.end() - next);
-    for (std::string& result : query.send({std::exchange(next, end), end}, asked))
-      results.push_back(std::move(result));
-  }
-  return results;
-}
-
 TEST(Oracle, MaintainedAgreesWithTheScan) {
   int maintained = 0;
   for (int seed = 0; seed < 600; ++seed) {

@@ -54,10 +54,55 @@ TEST(Plan, ReadsOnlyTheRowsThatAreWanted) {
   }
 }
 
+TEST(Plan, ReadsNoRowsForTheTotalsOfAKey) {
+  for (const char* text :
+       {"select count(*) from pipe where k = :k and C_TIME > ago('1s') and v > 5",
+        "select k, avg(v) from pipe where :k = k and PKEYIDX < :PKEYIDX having count(*) > 3",
+        "select max(v) from pipe where upper(k) = upper(:k) and v = :v",
+        "select count(distinct v), first(v), last(v), rate(v), slope(v) from pipe where k = :k",
+        "select count(*) filter (where k = :k and v > 50) / count(*) from pipe",
+        "select 1 where :v > 2 * (select avg(v) from pipe where k = :k)"}) {
+    LiveQuery query("K V", text, as_rule);
+    query.send(some_records(300));
+    EXPECT_EQ(query.query().cost(), sql::Cost::constant) << query.query().explain();
+    EXPECT_EQ(query.rows_visited(), 0) << text;
+  }
+}
+
+TEST(Plan, ReadsAFewRowsForGroupsLookupsAndJoins) {
+  const std::vector<std::pair<std::string, sql::Cost>> cases{
+      {"select v, count(*) n from pipe group by v having n > 1000", sql::Cost::logarithmic},
+      {"select v, count(*) n from pipe group by 1 order by n desc limit 2", sql::Cost::logarithmic},
+      {"select v from pipe group by v having v = :v and max(C_TIME) > 0", sql::Cost::logarithmic},
+      {"select v, avg(v) filter (where C_TIME > ago(1)) from pipe where k = :k group by v limit 1",
+       sql::Cost::logarithmic},
+      {"select 1 where exists (select 1 from pipe where k = :k and v > 98)",
+       sql::Cost::logarithmic},
+      {"select 1 where :v not in (select v from pipe where PKEYIDX < :PKEYIDX)",
+       sql::Cost::logarithmic},
+      {"select v from pipe where PKEYIDX = :PKEYIDX and k in (select k from pipe where v > 98)",
+       sql::Cost::logarithmic},
+      {"select v from pipe where k = :k and PKEYIDX < :PKEYIDX order by PKEYIDX desc limit 1",
+       sql::Cost::logarithmic},
+      {"select avg(v) from (select v from pipe where k = :k order by C_TIME desc limit 2)",
+       sql::Cost::logarithmic},
+      {"select 1 from pipe a join pipe b on a.k = b.k and b.v > 98 where a.PKEYIDX = :PKEYIDX "
+       "limit 1",
+       sql::Cost::matches},
+      {"select 1 from pipe a, pipe b where a.k = b.k and b.k = :k limit 1", sql::Cost::matches},
+      {"select 1 from pipe a join pipe b on a.v = b.v + 1000", sql::Cost::matches}};
+  for (const auto& [text, cost] : cases) {
+    LiveQuery query("K V", text, as_rule);
+    query.send(some_records(300));
+    EXPECT_EQ(query.query().cost(), cost) << query.query().explain();
+    EXPECT_LE(query.rows_visited(), 2 * 300) << text;
+  }
+}
+
 TEST(Plan, NarrowsAScanByTimeAndRowId) {
   for (const char* bound :
        {"C_TIME > ago('100ms')", "now() - 0.095 < C_TIME", "PKEYIDX > :PKEYIDX - 10"}) {
-    LiveQuery query("K V", fmt::format("select k, count(*) from pipe where {} group by k", bound));
+    LiveQuery query("K V", fmt::format("select group_concat(k) from pipe where {}", bound));
     query.send(some_records(300));
     EXPECT_LE(query.rows_visited(), 10 * 300) << bound;
   }
@@ -65,10 +110,10 @@ TEST(Plan, NarrowsAScanByTimeAndRowId) {
 
 TEST(Plan, SaysWhyItScans) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"select k, avg(v) from pipe group by k", "GROUP BY"},
+      {"select v, count(*) from pipe group by k", "v stands outside an aggregate"},
       {"select count(*) from pipe where v > :v", "depends on the current record"},
       {"select k, max(v) from pipe", "k stands outside an aggregate"},
-      {"select 1 from pipe a join pipe b using (k)", "join"},
+      {"select 1 from pipe a join pipe b on a.v < b.v", "join"},
       {"select count(*) from pipe where random() > 0", "changes from run to run"}};
   for (const auto& [text, reason] : cases) {
     EXPECT_THAT(LiveQuery("K V", text, as_rule).query().explain(),

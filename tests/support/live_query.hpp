@@ -50,6 +50,12 @@ class LiveQuery {
     window_.release();
   }
 
+  /// Asks again for the record so many before the newest, if that is still in the window.
+  std::string ask_again(RowId back) {
+    const RowId id = window_.end() - 1 - back;
+    return id < window_.begin() ? "gone" : ask(Window::Cursor(window_).at(id));
+  }
+
   [[nodiscard]] const sql::Query& query() const { return *query_; }
   [[nodiscard]] int64_t rows_visited() const { return query_->rows_visited(); }
 
@@ -75,6 +81,21 @@ class LiveQuery {
   sql::Database database_;
   sql::Query* query_;
 };
+
+/// Sends the records in random batches, with idle moments between.
+template <typename Asked>
+Texts send_in_pieces(LiveQuery& query, const std::vector<Arrival>& records, Dice& dice,
+                     const Asked& asked) {
+  Texts results;
+  for (auto next = records.begin(); next != records.end();) {
+    if (dice.one_in(3)) query.idle(next->time - dice.below(2) * 1s);
+    const auto end =
+        next + std::min<int64_t>(1 + dice.below(dice.one_in(2) ? 3 : 40), records.end() - next);
+    for (std::string& result : query.send({std::exchange(next, end), end}, asked))
+      results.push_back(std::move(result));
+  }
+  return results;
+}
 
 /// The result at the last of some records, which have commas between and come a second apart.
 /// Maintained and plain evaluation must agree on it.

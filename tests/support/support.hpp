@@ -25,16 +25,22 @@ using Texts = std::vector<std::string>;
 /// 2027-01-02 09:13:20.696
 constexpr Instant start_time = std::chrono::sys_days(2027y / 1 / 2) + 9h + 13min + 20s + 696ms;
 
-/// Fields with spaces between, and how long after the start they came.
+/// Fields with spaces between, and how long after the start they came. `#7` is a number, and `~` is
+/// absent.
 struct Arrival {
   Duration time;
   std::string fields;
 };
 
+inline Field to_field(std::string_view text) {
+  if (text == "~") return absent_field;
+  return text.starts_with('#') ? Field{text.substr(1), FieldType::number} : Field{text};
+}
+
 inline Batch make_batch(const Columns& columns, const std::vector<Arrival>& records) {
   BatchBuilder builder;
   for (const Arrival& record : records) {
-    for (const std::string& field : split(record.fields, " ")) builder.add(field);
+    for (const std::string& field : split(record.fields, " ")) builder.add(to_field(field));
     builder.end_record(start_time + record.time);
   }
   return builder.finish(std::make_shared<Columns>(columns));

@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "setsuna/base/clock.hpp"
 #include "setsuna/record/value.hpp"
 
 namespace setsuna {
@@ -14,10 +15,10 @@ class Aggregate {
  public:
   virtual ~Aggregate() = default;
 
-  /// `value` is not NULL.
-  virtual void add(Value value) = 0;
+  /// `value` is not NULL. Only a kind whose second argument is a time is sure to be given one.
+  virtual void add(Value value, Instant time) = 0;
   /// `oldest` is the oldest value that is still in.
-  virtual void remove(Value oldest) = 0;
+  virtual void remove(Value oldest, Instant time) = 0;
   /// Takes another setting, if it can without seeing the values again.
   virtual bool adjust(Value /*setting*/) { return false; }
   /// A text lasts until the next change.
@@ -27,13 +28,15 @@ class Aggregate {
 struct AggregateKind {
   /// What values it takes: the others are turned into these, and left out if that gives NULL.
   enum class Takes { anything, numbers };
+  /// Its second argument: one `setting` for all values, or the `time` of each.
+  enum class Second { none, setting, time };
   enum class Cost { constant, logarithmic };
 
   std::string_view name;
   Takes takes;
   /// `setting` is the second argument, as in `percentile(x, 95)`. Throws Error if it is bad.
   std::unique_ptr<Aggregate> (*make)(Value setting);
-  int arguments = 1;
+  Second second = Second::none;
   /// The result depends on the order of the values.
   bool ordered = false;
   Cost cost = Cost::constant;

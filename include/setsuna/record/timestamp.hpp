@@ -29,6 +29,12 @@ inline std::optional<Instant> parse_timestamp(std::string_view text) {
 /// Whether a time lies in the years 0 to 9999, which a timestamp can spell.
 bool has_timestamp(Instant time);
 
+/// A number of milliseconds, if times could be that far apart.
+std::optional<Duration> checked_span(double milliseconds);
+
+/// A timestamp, or epoch seconds.
+std::optional<Instant> to_instant(Value value);
+
 /// A whole number where the time allows it.
 Value epoch_seconds(Instant time);
 

@@ -25,11 +25,17 @@ struct Moment {
 /// How much of a result its reader wants.
 enum class Demand { first_rows, all_rows };
 
-/// The plain way runs all of the query each time. It is what the other is tested against.
-enum class Evaluation { maintained, plain };
+enum class Evaluation {
+  maintained,
+  /// It keeps indexes, and no totals.
+  indexed,
+  /// It runs all of the query each time. The others are tested against it.
+  plain
+};
 
-/// How the work for each record grows with the window.
-enum class Cost { constant, logarithmic, scan };
+/// How the work for each record grows: not at all, with the logarithm of the window, with the rows
+/// or groups that a lookup finds, or with the window.
+enum class Cost { constant, logarithmic, matches, scan };
 
 /// How far before "now" a query looks, where that does not depend on the data. It may depend on the
 /// time, as "since midnight" does.

@@ -7,13 +7,6 @@
 namespace setsuna::sql {
 namespace {
 
-/// SQLite's own comparison is what a user who names a collation asks for.
-bool compares_natively(const Node& operand) {
-  return operand.kind == Kind::collate || operand.kind == Kind::list ||
-         (operand.kind == Kind::query && only_select(operand) != nullptr &&
-          (*only_select(operand))[0].children.size() > 1);
-}
-
 Node comparison(const std::string& sign, Node left, Node right);
 
 /// `(a, b) < (c, d)` is `a < c OR (a = c AND b < d)`.
@@ -155,6 +148,12 @@ void lower_select(Node& select) {
 }
 
 }  // namespace
+
+bool compares_natively(const Node& operand) {
+  return operand.kind == Kind::collate || operand.kind == Kind::list ||
+         (operand.kind == Kind::query && only_select(operand) != nullptr &&
+          (*only_select(operand))[0].children.size() > 1);
+}
 
 Node as_number(Node expression) {
   return is_number(expression) ? std::move(expression)

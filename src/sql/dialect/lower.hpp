@@ -14,4 +14,8 @@ void lower_order(Node& query);
 /// `to_number(expression)`, unless it is a number already.
 Node as_number(Node expression);
 
+/// Whether a comparison with this operand is left to SQLite: a row value, or one that names a
+/// collation.
+bool compares_natively(const Node& operand);
+
 }  // namespace setsuna::sql

@@ -26,7 +26,7 @@ void break_ties(Node& order, Node& select, const std::string& direction) {
   std::vector<Node> terms;
   const std::vector<Node*> sources = sources_of(select);
   for (const Node* source : sources) {
-    const std::string& name = source->label.empty() ? source->text : source->label;
+    const std::string& name = source_name(*source);
     if (!has_row_id(*source) || (name.empty() && sources.size() > 1)) {
       const bool descending = (direction == "DESC") != sources[0]->descending;
       terms = {make(Kind::term, descending ? "DESC" : "ASC", make_call("arrival"))};
@@ -84,11 +84,10 @@ void lower_window(Node& call, Node& select) {
   if (counts_rows || (picks_row && frame == nullptr)) break_ties(*order, select, direction);
 }
 
-void lower_windows_in(Node& node, Node& select) {
-  for (Node& child : node.children) {
-    if (child.kind != Kind::query) lower_windows_in(child, select);
-  }
-  if (node.kind == Kind::call && node.find(Kind::over) != nullptr) lower_window(node, select);
+void lower_windows_in(Node& clause, Node& select) {
+  for_each_in_this_select(clause, [&](Node& node) {
+    if (node.kind == Kind::call && node.find(Kind::over) != nullptr) lower_window(node, select);
+  });
 }
 
 void lower_order_by(Node& order, Node* select) {
@@ -105,7 +104,12 @@ void lower_order_by(Node& order, Node* select) {
   // Times never go back, so this is the order that the stream has already.
   if (order.children.size() == 1 && sorts_by(time_name)) order.children.clear();
   sort_by_size(order, select, true);
-  if (select != nullptr && !has_no_ties) break_ties(order, *select, direction);
+  if (select == nullptr || has_no_ties) return;
+  break_ties(order, *select, direction);
+  if (const Node* keys = select->find(Kind::group_by)) {
+    for (const Node& key : keys->children)
+      order.children.push_back(make(Kind::term, direction, duplicate(key)));
+  }
 }
 
 }  // namespace

@@ -41,6 +41,19 @@ void inline_all_windows(Node& query) {
   }
 }
 
+void resolve_aggregate(const AggregateKind& kind, std::vector<Node>& arguments) {
+  if (arguments.size() == 2 && arguments[1].kind == Kind::number)
+    kind.make(Value(arguments[1].text));
+  if (kind.second != AggregateKind::Second::time || arguments.size() > 1) return;
+  // The time is that of the row which the value comes from.
+  Node time{
+      .kind = Kind::column, .text = std::string(time_name), .position = arguments[0].position};
+  for_each_within(arguments[0], [&](const Node& part) {
+    if (part.kind == Kind::column && time.label.empty()) time.label = part.label;
+  });
+  arguments.push_back(std::move(time));
+}
+
 class Resolver {
  public:
   Resolver(std::string_view text, Connection& connection) : text_(text), connection_(connection) {}
@@ -134,9 +147,8 @@ class Resolver {
               .text = first.text,
               .label = stream(first.label).name(),
               .position = first.position};
-    } else if (const AggregateKind* kind = find_aggregate(call.text);
-               kind != nullptr && arguments.size() == 2 && arguments[1].kind == Kind::number) {
-      kind->make(Value(arguments[1].text));
+    } else if (const AggregateKind* kind = find_aggregate(call.text)) {
+      resolve_aggregate(*kind, arguments);
     }
   }
 

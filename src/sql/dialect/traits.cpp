@@ -154,6 +154,10 @@ std::vector<Node*> sources_of(Node& select) {
   return sources;
 }
 
+const std::string& source_name(const Node& source) {
+  return source.label.empty() ? source.text : source.label;
+}
+
 const std::string& name_of(const Node& item) {
   return item.text.empty() ? item[0].text : item.text;
 }

@@ -46,6 +46,8 @@ const Node* query_behind(const Node& source);
 /// The streams, tables and subqueries in FROM.
 std::vector<Node*> sources_of(Node& select);
 
+/// What the select calls a source; empty for a subquery with no alias.
+const std::string& source_name(const Node& source);
 /// What an item's result is called.
 const std::string& name_of(const Node& item);
 /// The item that a bare name stands for, or null.

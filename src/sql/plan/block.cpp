@@ -2,6 +2,7 @@
 
 #include "dialect/lower.hpp"
 #include "dialect/traits.hpp"
+#include "key_table.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
 
@@ -14,30 +15,62 @@ bool is_built_in(const Node& node) {
   return is_column(node, time_name) || is_column(node, row_id_name);
 }
 
-/// Refuses an expression whose value for a row could change while the row is in the window.
-const Node& require_fixed(const Node& expression) {
-  const auto refuse = [&](std::string_view why) {
-    throw NotMaintained{fmt::format("{} {}", print(expression), why)};
-  };
-  if (contains(expression, Kind::field)) refuse("depends on the current record");
-  if (contains(expression, Kind::query)) refuse("holds a subquery");
+/// Why an expression's value for a row could change while the row is in the window, if it could.
+std::optional<std::string_view> why_it_changes(const Node& expression) {
+  if (contains(expression, Kind::field)) return "depends on the current record";
+  if (contains(expression, Kind::query)) return "holds a subquery";
   if (contains(expression, Kind::parameter) || is_volatile(expression))
-    refuse("changes from run to run");
-  if (depends_on_now(expression)) refuse("depends on the time, and is not C_TIME against a bound");
+    return "changes from run to run";
+  if (depends_on_now(expression)) return "depends on the time, and is not C_TIME against a bound";
+  return std::nullopt;
+}
+
+const Node& require_fixed(const Node& expression) {
+  if (const auto why = why_it_changes(expression))
+    throw NotMaintained{fmt::format("{} {}", print(expression), *why)};
   return expression;
+}
+
+bool reads_rows(const Node& expression) {
+  return contains(expression, Kind::column) || contains(expression, Kind::from);
+}
+
+bool may_follow_record(const Node& expression) {
+  return contains(expression, Kind::field) || contains(expression, Kind::parameter);
 }
 
 }  // namespace
 
-bool is_row_independent(const Node& expression) {
-  return !is_volatile(expression) && !any_within(expression, [](const Node& part) {
-    return part.kind == Kind::column || part.kind == Kind::from || part.kind == Kind::collate ||
-           (part.kind == Kind::field && !same_name(part.text, row_id_name));
-  });
+bool Site::stops_early() const {
+  return only_select(query) != nullptr &&
+         (demand == Demand::first_rows || query.find(Kind::limit) != nullptr);
 }
 
-Block::Block(const Node& select, const Connection& connection) {
-  const Node* source = only_source(select);
+void drop_order(Node& query) {
+  query.erase(Kind::order_by);
+  // With no OFFSET, SQLite would feel free to apply the LIMIT after an outer query's sort.
+  Node* limit = query.find(Kind::limit);
+  if (limit != nullptr && limit->children.size() == 1)
+    limit->children.push_back(make(Kind::number, "0"));
+}
+
+bool is_fixed(const Node& expression) { return !why_it_changes(expression); }
+
+bool compares_values(const Node& comparison) {
+  return !contains(comparison, Kind::collate) && !is_volatile(comparison) &&
+         std::ranges::none_of(comparison.children, compares_natively);
+}
+
+bool is_row_independent(const Node& expression) {
+  return !is_volatile(expression) && !reads_rows(expression) &&
+         !any_within(expression, [](const Node& part) {
+           return part.kind == Kind::collate || part.keyed ||
+                  (part.kind == Kind::field && !same_name(part.text, row_id_name));
+         });
+}
+
+Block::Block(const Node& node, const Connection& connection) {
+  const Node* source = node.kind == Kind::select ? only_source(node) : &node;
   if (source == nullptr) throw NotMaintained{"it is part of a join"};
   if (source->kind == Kind::stream) {
     read_stream(*connection.find_stream(source->text), connection);
@@ -46,8 +79,8 @@ Block::Block(const Node& select, const Connection& connection) {
   } else {
     throw NotMaintained{fmt::format("it is read through {}", source->text)};
   }
-  source_name_ = source->label.empty() ? source->text : source->label;
-  if (const Node* where = select.find(Kind::where)) restrict((*where)[0]);
+  source_name_ = source_name(*source);
+  if (const Node* where = node.find(Kind::where)) restrict((*where)[0]);
 }
 
 void Block::read_stream(const Window& stream, const Connection& connection) {
@@ -74,7 +107,7 @@ void Block::read_subquery(const Node& query, const Connection& connection) {
     if (item.kind == Kind::star) {
       results.insert(results.end(), columns_.begin(), columns_.end());
     } else {
-      results.push_back({name_of(item), item[0]});
+      results.push_back({sql::name_of(item), item[0]});
       translate(results.back().expression);
     }
   }
@@ -84,40 +117,81 @@ void Block::read_subquery(const Node& query, const Connection& connection) {
 void Block::limit(const Cut& cut) {
   if (range_.limit || !oldest_first_)
     throw NotMaintained{"it has a LIMIT around another, or around a sort"};
+  if (!key_.sought.empty()) throw NotMaintained{"its LIMIT counts the rows of one key"};
   if (!cut.key && !cut.descending) throw NotMaintained{"its LIMIT keeps the oldest rows"};
   range_.limit = {*cut.rows, cut.offset, cut.key, cut.descending};
 }
 
+const Block::Column& Block::find_column(const Node& column) const {
+  const auto found = std::ranges::find_if(
+      columns_, [&](const Column& each) { return same_name(each.name, column.text); });
+  if (found == columns_.end() || !(column.label.empty() || same_name(column.label, source_name_)))
+    throw NotMaintained{fmt::format("{} is not one of its own columns", print(column))};
+  return *found;
+}
+
+const std::string& Block::name_of(const Node& column) const { return find_column(column).name; }
+
 void Block::translate(Node& expression) const {
   if (expression.kind == Kind::query) return;
-  for (Node& child : expression.children) translate(child);
-  if (expression.kind != Kind::column) return;
-  const auto column = std::ranges::find_if(
-      columns_, [&](const Column& each) { return same_name(each.name, expression.text); });
-  if (column == columns_.end() ||
-      !(expression.label.empty() || same_name(expression.label, source_name_))) {
-    throw NotMaintained{fmt::format("{} is not one of its own columns", print(expression))};
+  for_each_in_this_select(expression, [&](Node& node) {
+    if (node.kind == Kind::column) node = duplicate(find_column(node).expression);
+  });
+}
+
+std::optional<Node> Block::translated(const Node& expression) const {
+  try {
+    Node own = expression;
+    translate(own);
+    return own;
+  } catch (const NotMaintained&) {
+    return std::nullopt;
   }
-  expression = duplicate(column->expression);
 }
 
 Node Block::row_expression(const Node& expression) const {
-  Node translated = expression;
-  translate(translated);
+  Node own = expression;
+  translate(own);
   // The collation would not reach the code that compares the values.
-  if (contains(translated, Kind::collate)) throw NotMaintained{"it names a collation"};
-  return require_fixed(translated);
+  if (contains(own, Kind::collate)) throw NotMaintained{"it names a collation"};
+  return require_fixed(own);
 }
 
 void Block::restrict(const Node& condition) {
-  if (condition.is(Kind::binary, "AND")) {
-    restrict(condition[0]);
-    return restrict(condition[1]);
+  for (const Node& part : conjuncts(condition)) {
+    Node own = part;
+    translate(own);
+    if ((!range_.limit && add_bound(own)) || add_key(part)) continue;
+    (range_.limit ? later_conditions_ : range_.conditions).push_back(require_fixed(own));
   }
-  Node translated = condition;
-  translate(translated);
-  if (range_.limit) return later_conditions_.push_back(require_fixed(translated));
-  if (!add_bound(translated)) range_.conditions.push_back(require_fixed(translated));
+}
+
+bool Block::restrict_for_any_record(const Node& condition) {
+  const std::optional<Node> own = translated(condition);
+  if (!own || may_follow_record(*own)) return false;
+  if (add_bound(*own)) return true;
+  if (is_fixed(*own)) range_.conditions.push_back(*own);
+  return is_fixed(*own);
+}
+
+bool Block::add_key(const Node& condition) {
+  const std::optional<Node> own = translated(condition);
+  if (!own || relation_of(*own) != Relation::equal || !compares_values(*own)) return false;
+  const size_t side = reads_rows((*own)[0]) ? 0 : 1;
+  const Node& of_row = (*own)[side];
+  const Node& sought = (*own)[1 - side];
+  if (!is_fixed(of_row) || !reads_rows(of_row) || is_column(of_row, row_id_name) ||
+      is_fixed(sought) || reads_rows(sought) || key_.sought.size() == most_sought_values)
+    return false;
+  key_.of_row.push_back(of_row);
+  key_.sought.push_back(sought);
+  return true;
+}
+
+bool Block::follows_record() const {
+  return std::ranges::any_of(range_.bounds, [](const RangeSpec::Bound& bound) {
+    return contains(bound.value, Kind::field);
+  });
 }
 
 bool Block::add_bound(const Node& condition) {
@@ -160,9 +234,19 @@ std::string Block::describe() const {
                     : "last " + count_of(cut->rows, "row");
     if (cut->offset > 0) rows += fmt::format(", less an offset of {},", cut->offset);
   }
-  return fmt::format(
-      "the {} of {}{}{}{}", rows, range_.stream->name(), where(bounds, range_.conditions),
-      later_conditions_.empty() ? "" : ", and of those only", where({}, later_conditions_));
+  return fmt::format("the {} of {}{}{}{}{}", rows, range_.stream->name(),
+                     where(bounds, range_.conditions),
+                     later_conditions_.empty() ? "" : ", and of those only",
+                     where({}, later_conditions_), describe_key());
+}
+
+std::string Block::describe_key() const {
+  std::string text;
+  for (size_t i = 0; i < key_.sought.size(); ++i) {
+    text += i == 0 ? ", by key: " : " and ";
+    text += print(make_binary("=", key_.of_row[i], key_.sought[i]));
+  }
+  return text;
 }
 
 Cut::Cut(const Node& query, const Block& block) {

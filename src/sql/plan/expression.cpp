@@ -1,6 +1,7 @@
 #include "expression.hpp"
 
 #include "dialect/traits.hpp"
+#include "setsuna/base/names.hpp"
 
 namespace setsuna::sql {
 namespace {
@@ -32,8 +33,13 @@ std::optional<ColumnTest> direct_test(Workspace& workspace, const Node& conditio
 
 }  // namespace
 
-Scalar::Scalar(Workspace& workspace, const Node& expression, const Window& stream)
-    : program_(workspace, make_query(make_select(expression)), stream) {
+Scalar::Scalar(Workspace& workspace, const Node& expression, const Window& stream) {
+  const Node& inner = inside_to_number(expression);
+  if (inner.kind == Kind::field && (&inner == &expression || same_name(inner.text, row_id_name))) {
+    field_ = stream.column(inner.text);
+  } else {
+    program_.emplace(workspace, make_query(make_select(expression)), stream);
+  }
   if (depends_on_now(expression)) varies_ = Varies::with_time;
   if (contains(expression, Kind::field) || contains(expression, Kind::parameter))
     varies_ = Varies::always;
@@ -45,18 +51,22 @@ bool Scalar::update(const Moment& moment) {
     return false;
   }
   bool changed = !computed_at_;
-  program_.run(moment, [&](const Statement& row) {
-    const Value value = row.value(0);
+  const auto take = [&](Value value) {
     changed = changed || !identical(value, value_.get());
     value_.assign(value);
     return false;
-  });
+  };
+  if (field_) {
+    take(reader_.read(*moment.record, *field_));
+  } else {
+    program_->run(moment, [&](const Statement& row) { return take(row.value(0)); });
+  }
   computed_at_ = moment.now;
   return changed;
 }
 
-RowValue::RowValue(Workspace& workspace, Node expression, const Window& stream, RowFailure& failure)
-    : failure_(&failure) {
+RowValue::RowValue(Workspace& workspace, Node expression, const Window& stream, RowFailure* failure)
+    : failure_(failure) {
   if (const Node& column = inside_to_number(expression); column.kind == Kind::column) {
     column_ = stream.column(column.text);
     as_number_ = &column != &expression;
@@ -76,24 +86,25 @@ Value RowValue::compute(Row row) {
     computed_->update({row.time(), row});
     return computed_->value();
   } catch (const Error& error) {
+    if (failure_ == nullptr) return Value(int64_t{1});
     if (row.id() > failure_->row) *failure_ = {row.id(), error.what()};
     return {};
   }
 }
 
 RowFilter::RowFilter(Workspace& workspace, const std::vector<Node>& conditions,
-                     const Window& stream, RowFailure& failure) {
-  std::optional<Node> others;
+                     const Window& stream, RowFailure* failure) {
+  std::vector<Node> others;
   for (const Node& condition : conditions) {
     if (auto test = direct_test(workspace, condition, stream)) {
       tests_.push_back(std::move(*test));
     } else {
-      others = others ? make_binary("AND", std::move(*others), condition) : condition;
+      others.push_back(condition);
     }
   }
-  if (!others) return;
-  Node one_if_true =
-      make(Kind::case_of, "", make(Kind::when, "", std::move(*others), make(Kind::number, "1")));
+  if (others.empty()) return;
+  Node one_if_true = make(Kind::case_of, "",
+                          make(Kind::when, "", all_of(std::move(others)), make(Kind::number, "1")));
   others_.emplace(workspace, std::move(one_if_true), stream, failure);
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "program.hpp"
+#include "setsuna/record/key.hpp"
 #include "setsuna/window/column_test.hpp"
 
 namespace setsuna::sql {
@@ -22,7 +23,10 @@ class Scalar {
  private:
   enum class Varies { never, with_time, always };
 
-  Program program_;
+  /// A field of the record, which is read directly; or else the program.
+  std::optional<ColumnId> field_;
+  ColumnReader reader_;
+  std::optional<Program> program_;
   Varies varies_ = Varies::never;
   std::optional<Instant> computed_at_;
   OwnedValue value_;
@@ -37,7 +41,10 @@ struct RowFailure {
 /// An expression of a row's columns and nothing else. A column or its `to_number` is read directly.
 class RowValue {
  public:
-  RowValue(Workspace& workspace, Node expression, const Window& stream, RowFailure& failure);
+  RowValue(Workspace& workspace, Node expression, const Window& stream, RowFailure& failure)
+      : RowValue(workspace, std::move(expression), stream, &failure) {}
+  /// With nowhere to note it, a failure gives 1.
+  RowValue(Workspace& workspace, Node expression, const Window& stream, RowFailure* failure);
 
   /// A text lasts until the next call. A failure is noted, and gives NULL.
   Value of(Row row) {
@@ -57,12 +64,33 @@ class RowValue {
   RowFailure* failure_;
 };
 
+/// Such expressions as a key.
+class RowKey {
+ public:
+  RowKey(Workspace& workspace, const std::vector<Node>& parts, const Window& stream,
+         RowFailure& failure) {
+    for (const Node& part : parts) parts_.emplace_back(workspace, part, stream, failure);
+  }
+
+  /// It lasts until the next call.
+  const std::string& of(Row row) {
+    key_.clear();
+    for (RowValue& part : parts_) append_key(key_, part.of(row));
+    return key_;
+  }
+
+ private:
+  std::vector<RowValue> parts_;
+  std::string key_;
+};
+
 /// Conditions on a row's columns and nothing else. One that compares a column with a constant is
 /// tested directly.
 class RowFilter {
  public:
+  /// With nowhere to note a failure, the row passes.
   RowFilter(Workspace& workspace, const std::vector<Node>& conditions, const Window& stream,
-            RowFailure& failure);
+            RowFailure* failure);
 
   bool passes(Row row) {
     for (ColumnTest& test : tests_) {

@@ -10,12 +10,12 @@
 
 namespace setsuna::sql {
 
-/// Something that we bind to a statement before each run: a value, or a list of rows.
+/// Something that we bind to a statement before each run: a value, or rows for a table to read.
 struct Parameter {
   /// For `--explain`.
   std::string meaning;
   std::function<Value(const Moment&)> value;
-  const RowList* rows = nullptr;
+  Pointer rows;
 };
 
 /// The connection and the parameters that all the statements made for one query share.
@@ -51,8 +51,8 @@ class Program {
   template <typename Read>
   void run(const Moment& moment, const Read& read) {
     for (const auto& [number, parameter] : bound_) {
-      if (parameter->rows != nullptr) {
-        statement_.bind(number, *parameter->rows);
+      if (parameter->rows.address != nullptr) {
+        statement_.bind(number, parameter->rows);
       } else {
         statement_.bind(number, parameter->value(moment));
       }

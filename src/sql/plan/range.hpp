@@ -33,6 +33,8 @@ struct RangeSpec {
   /// Of the row's own columns.
   std::vector<Node> conditions;
   std::optional<Limit> limit;
+  /// Its reader tests the conditions again, so a row on which one fails is simply let through.
+  bool is_retested = false;
 };
 
 /// Is told of each row that enters a range and, in the same order, of each that leaves.

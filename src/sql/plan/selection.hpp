@@ -1,11 +1,12 @@
 #pragma once
 
 #include "range.hpp"
+#include "setsuna/base/fifo.hpp"
 
 namespace setsuna::sql {
 
 /// The rows of a range, as a list for SQLite to read.
-class Selection final : public State, RowReceiver {
+class Selection final : public State, public PickedRows, RowReceiver {
  public:
   Selection(Workspace& workspace, const RangeSpec& range, bool reversed)
       : reversed_(reversed), range_(make_range(workspace, range, *this)) {}
@@ -13,16 +14,18 @@ class Selection final : public State, RowReceiver {
   void advance(const Moment& moment) override { range_->advance(moment); }
   void expire() override { range_->expire(); }
 
-  /// As of the last advance.
-  [[nodiscard]] const RowList& rows() const { return rows_; }
+  void start(std::span<const Value> /*key*/, Reading& reading) const override {
+    reading.run = rows_.items();
+    reading.backwards = reversed_;
+  }
 
  private:
-  void enter(Row row) override { reversed_ ? rows_.push_front(row) : rows_.push_back(row); }
-  void leave(Row /*row*/) override { reversed_ ? rows_.pop_back() : rows_.pop_front(); }
+  void enter(Row row) override { rows_.push_back(row); }
+  void leave(Row /*row*/) override { rows_.pop_front(); }
   void clear() override { rows_.clear(); }
 
   bool reversed_;
-  RowList rows_;
+  Fifo<Row> rows_;
   std::unique_ptr<Range> range_;
 };
 

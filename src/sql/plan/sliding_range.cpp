@@ -5,7 +5,7 @@ namespace setsuna::sql {
 SlidingRange::SlidingRange(Workspace& workspace, const RangeSpec& spec, RowReceiver& receiver)
     : stream_(*spec.stream),
       receiver_(receiver),
-      filter_(workspace, spec.conditions, stream_, failure_),
+      filter_(workspace, spec.conditions, stream_, spec.is_retested ? nullptr : &failure_),
       most_members_(spec.limit && !spec.limit->key ? spec.limit->rows : INT64_MAX),
       offset_(spec.limit && !spec.limit->key ? static_cast<size_t>(spec.limit->offset) : 0) {
   for (const auto& [column, relation, value] : spec.bounds) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "range.hpp"
@@ -38,7 +39,7 @@ class SlidingRange final : public Range {
   int64_t most_members_;
   /// The newest members, which an offset keeps from the receiver.
   size_t offset_;
-  RowList held_back_;
+  std::deque<Row> held_back_;
 
   /// The members are the rows in [tail_, head_) that pass the filter.
   RowId tail_ = 0;

@@ -12,8 +12,10 @@ class State {
   State& operator=(const State&) = delete;
   virtual ~State() = default;
 
-  /// Brings it to this moment. Throws Error if the part of the query that it stands for would fail.
+  /// Brings it to this moment. Throws Error if an expression fails on one of its rows.
   virtual void advance(const Moment& moment) = 0;
+  /// After that, turns to the moment's key. Returns whether it has the answer for that key.
+  virtual bool seek(const Moment& /*moment*/) { return true; }
   /// Lets go of the rows that the window has hidden.
   virtual void expire() = 0;
 };

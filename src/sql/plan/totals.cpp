@@ -1,45 +1,150 @@
 #include "totals.hpp"
 
+#include <map>
+
+#include "dialect/traits.hpp"
+
 namespace setsuna::sql {
 
-Totals::Totals(Workspace& workspace, const RangeSpec& range, const std::vector<Node>& conditions)
-    : workspace_(workspace),
-      stream_(*range.stream),
-      range_(make_range(workspace, range, *this)),
-      filter_(workspace, conditions, stream_, range_->failure()) {}
+/// Takes the rows of one range to the aggregates that read it.
+class Totals::Feed final : RowReceiver {
+ public:
+  Feed(Totals& owner, Workspace& workspace, const Block& block, const std::vector<Node>& key)
+      : owner_(owner),
+        stream_(*block.range().stream),
+        range_(make_range(workspace, block.range(), *this)),
+        filter_(workspace, block.later_conditions(), stream_, &range_->failure()),
+        key_(workspace, key, stream_, range_->failure()) {}
 
-Parameter Totals::add(const AggregateKind& kind, Node argument, const Node* setting) {
-  const size_t index = totals_.size();
-  totals_.push_back({&kind, RowValue(workspace_, std::move(argument), stream_, range_->failure())});
-  if (setting != nullptr)
-    totals_.back().setting.emplace(workspace_, *setting, workspace_.own_stream());
-  return {.value = [this, index](const Moment&) { return totals_[index].aggregate->result(); }};
+  void add(Workspace& workspace, const Call& call, size_t number) {
+    totals_.push_back(
+        {number, call.kind, RowValue(workspace, call.argument, stream_, range_->failure())});
+    if (call.kind->second == AggregateKind::Second::setting) {
+      totals_.back().setting.emplace(workspace, *call.second, workspace.own_stream());
+    } else if (call.second && !is_column(*call.second, time_name)) {
+      totals_.back().time.emplace(workspace, *call.second, stream_, range_->failure());
+    }
+  }
+
+  void advance(const Moment& moment) {
+    for (Total& total : totals_) {
+      std::unique_ptr<Aggregate>& blank = owner_.blanks_[total.number];
+      if (total.setting && total.setting->update(moment)) blank.reset();
+      if (blank) continue;
+      blank = total.make();
+      if (total.setting && !adjust(total)) range_->restart();
+    }
+    range_->advance(moment);
+  }
+
+  void expire() { range_->expire(); }
+
+ private:
+  struct Total {
+    [[nodiscard]] std::unique_ptr<Aggregate> make() const {
+      return kind->make(setting ? setting->value() : Value());
+    }
+
+    size_t number;
+    const AggregateKind* kind;
+    RowValue argument;
+    std::optional<Scalar> setting;
+    /// None for the row's own.
+    std::optional<RowValue> time;
+  };
+
+  bool adjust(const Total& total) {
+    return std::all_of(owner_.groups_.begin(), owner_.groups_.end(), [&](Groups::Entry& entry) {
+      owner_.note_change(entry);
+      const auto& aggregate = entry.second.aggregates[total.number];
+      return !aggregate || aggregate->adjust(total.setting->value());
+    });
+  }
+
+  void enter(Row row) override {
+    if (!filter_.passes(row)) return;
+    Groups::Entry* entry = owner_.only_;
+    if (entry == nullptr) {
+      entry = members_.emplace_back(&owner_.group_of(key_.of(row)));
+      ++entry->second.rows;
+    }
+    change(*entry, row, &Aggregate::add);
+  }
+
+  void leave(Row row) override {
+    if (filter_.passes(row)) change(take_oldest(), row, &Aggregate::remove);
+  }
+
+  void clear() override {
+    while (!members_.empty()) reset(take_oldest());
+    if (owner_.only_ != nullptr) reset(*owner_.only_);
+  }
+
+  Groups::Entry& take_oldest() {
+    if (owner_.only_ != nullptr) return *owner_.only_;
+    Groups::Entry& entry = *members_.front();
+    members_.pop_front();
+    --entry.second.rows;
+    return entry;
+  }
+
+  void change(Groups::Entry& entry, Row row, void (Aggregate::*how)(Value, Instant)) {
+    owner_.note_change(entry);
+    for (Total& total : totals_) {
+      const Value value = total.kind->input(total.argument.of(row));
+      if (value.is_null()) continue;
+      std::optional<Instant> time = Instant();
+      if (total.kind->second == AggregateKind::Second::time)
+        time = total.time ? to_instant(total.time->of(row)) : row.time();
+      if (!time) continue;
+      std::unique_ptr<Aggregate>& aggregate = entry.second.aggregates[total.number];
+      if (!aggregate) aggregate = total.make();
+      (*aggregate.*how)(value, *time);
+    }
+  }
+
+  void reset(Groups::Entry& entry) {
+    owner_.note_change(entry);
+    for (const Total& total : totals_) entry.second.aggregates[total.number].reset();
+  }
+
+  Totals& owner_;
+  const Window& stream_;
+  std::unique_ptr<Range> range_;
+  RowFilter filter_;
+  RowKey key_;
+  std::vector<Total> totals_;
+  /// If there is a key: the group of each row, oldest first.
+  std::deque<Groups::Entry*> members_;
+};
+
+Totals::Totals(Workspace& workspace, const std::vector<Call>& calls, const std::vector<Node>& key)
+    : blanks_(calls.size()) {
+  std::map<std::string, Feed*> feeds;
+  for (size_t number = 0; number < calls.size(); ++number) {
+    const Block& block = calls[number].block;
+    Feed*& feed = feeds[block.describe()];
+    if (feed == nullptr)
+      feed = feeds_.emplace_back(std::make_unique<Feed>(*this, workspace, block, key)).get();
+    feed->add(workspace, calls[number], number);
+  }
+  if (key.empty()) only_ = &group_of("");
 }
+
+Totals::~Totals() = default;
 
 void Totals::advance(const Moment& moment) {
-  for (Total& total : totals_) {
-    const bool changed = total.setting && total.setting->update(moment);
-    if (changed && !(total.aggregate && total.aggregate->adjust(total.setting->value()))) {
-      total.aggregate.reset();
-      range_->restart();
-    }
-    if (!total.aggregate) total.aggregate = total.make();
-  }
-  range_->advance(moment);
+  for (const auto& feed : feeds_) feed->advance(moment);
 }
 
-void Totals::clear() {
-  for (Total& total : totals_) {
-    if (total.aggregate) total.aggregate = total.make();
-  }
+void Totals::expire() {
+  for (const auto& feed : feeds_) feed->expire();
 }
 
-void Totals::change(Row row, void (Aggregate::*how)(Value)) {
-  if (!filter_.passes(row)) return;
-  for (Total& total : totals_) {
-    const Value value = total.kind->input(total.argument.of(row));
-    if (!value.is_null()) (*total.aggregate.*how)(value);
-  }
+Totals::Groups::Entry& Totals::group_of(const std::string& key) {
+  const auto [entry, added] = groups_.find_or_add(key);
+  if (added) entry->second.aggregates.resize(blanks_.size());
+  return *entry;
 }
 
 }  // namespace setsuna::sql

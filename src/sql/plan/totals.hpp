@@ -1,47 +1,89 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 
-#include "range.hpp"
+#include "block.hpp"
+#include "key_table.hpp"
 #include "setsuna/aggregate/aggregate.hpp"
 
 namespace setsuna::sql {
 
-/// Aggregates over a range, kept up to date.
-class Totals final : public State, RowReceiver {
+/// One aggregate call, in terms of its stream.
+struct Call {
+  /// As it was written.
+  std::string text;
+  const AggregateKind* kind;
+  Block block;
+  Node argument;
+  /// A setting does not depend on the row, and a time only on the row.
+  std::optional<Node> second;
+};
+
+/// Aggregates for each key of a stream's rows, kept up to date. No key makes one group.
+class Totals {
  public:
-  /// Of the range's rows, only those that pass `conditions` are counted.
-  Totals(Workspace& workspace, const RangeSpec& range, const std::vector<Node>& conditions);
+  struct Group {
+    /// By their numbers. One that has had no value is null.
+    absl::InlinedVector<std::unique_ptr<Aggregate>, 2> aggregates;
+    /// How many rows of any range it has.
+    int64_t rows = 0;
+    // Since it was last settled.
+    bool changed = false;
+    bool is_new = true;
+  };
+  using Groups = KeyTable<Group>;
 
-  /// Returns the aggregate's result as a parameter. `setting` does not depend on the row.
-  Parameter add(const AggregateKind& kind, Node argument, const Node* setting);
+  /// The calls are numbered in this order. Their blocks' own keys are ignored.
+  Totals(Workspace& workspace, const std::vector<Call>& calls, const std::vector<Node>& key);
+  Totals(const Totals&) = delete;
+  Totals& operator=(const Totals&) = delete;
+  ~Totals();
 
-  void advance(const Moment& moment) override;
-  void expire() override { range_->expire(); }
+  /// As for a State.
+  void advance(const Moment& moment);
+  void expire();
+
+  /// Shows `visit` each group that has changed since the last call, and then frees it if it has no
+  /// rows.
+  template <typename Visit>
+  void settle(const Visit& visit) {
+    for (Groups::Entry* entry : changed_) {
+      visit(*entry);
+      entry->second.changed = entry->second.is_new = false;
+      if (entry->second.rows == 0 && entry != only_) groups_.erase(*entry);
+    }
+    changed_.clear();
+  }
+
+  [[nodiscard]] const Groups& groups() const { return groups_; }
+  /// Null if there is a key.
+  [[nodiscard]] const Group* only_group() const {
+    return only_ != nullptr ? &only_->second : nullptr;
+  }
+
+  /// A null group stands for one with no rows.
+  [[nodiscard]] Value result(const Group* group, size_t number) const {
+    if (group != nullptr && group->aggregates[number]) return group->aggregates[number]->result();
+    return blanks_[number] ? blanks_[number]->result() : Value();
+  }
 
  private:
-  struct Total {
-    [[nodiscard]] std::unique_ptr<Aggregate> make() const {
-      return kind->make(setting ? setting->value() : Value());
-    }
+  class Feed;
 
-    const AggregateKind* kind;
-    RowValue argument;
-    std::optional<Scalar> setting;
-    /// Null before the first advance, and while the setting is bad.
-    std::unique_ptr<Aggregate> aggregate;
-  };
+  Groups::Entry& group_of(const std::string& key);
+  void note_change(Groups::Entry& entry) {
+    if (!std::exchange(entry.second.changed, true)) changed_.push_back(&entry);
+  }
 
-  void enter(Row row) override { change(row, &Aggregate::add); }
-  void leave(Row row) override { change(row, &Aggregate::remove); }
-  void clear() override;
-  void change(Row row, void (Aggregate::*how)(Value));
-
-  Workspace& workspace_;
-  const Window& stream_;
-  std::unique_ptr<Range> range_;
-  RowFilter filter_;
-  std::vector<Total> totals_;
+  /// One for each range that the calls read.
+  std::vector<std::unique_ptr<Feed>> feeds_;
+  /// By number: the aggregate of no values. Null before the first advance, and while its setting is
+  /// bad.
+  std::vector<std::unique_ptr<Aggregate>> blanks_;
+  Groups groups_;
+  Groups::Entry* only_ = nullptr;
+  std::vector<Groups::Entry*> changed_;
 };
 
 }  // namespace setsuna::sql

@@ -2,9 +2,12 @@
 
 #include "functions.hpp"
 #include "setsuna/aggregate/aggregate.hpp"
+#include "setsuna/record/timestamp.hpp"
 
 namespace setsuna::sql {
 namespace {
+
+using Second = AggregateKind::Second;
 
 const AggregateKind& kind_of(sqlite3_context* context) {
   return *static_cast<const AggregateKind*>(sqlite3_user_data(context));
@@ -17,22 +20,26 @@ Aggregate*& slot_of(sqlite3_context* context) {
   return *static_cast<Aggregate**>(slot);
 }
 
-void step(sqlite3_context* context, int count, sqlite3_value** values) {
+/// Adds or removes a row's value, unless it lacks that or its time.
+void change(sqlite3_context* context, sqlite3_value** values,
+            void (Aggregate::*how)(Value, Instant)) {
   guarded(context, [&] {
     const AggregateKind& kind = kind_of(context);
+    const Value second = kind.second == Second::none ? Value() : from_sqlite(values[1]);
     Aggregate*& aggregate = slot_of(context);
-    if (aggregate == nullptr)
-      aggregate = kind.make(count > 1 ? from_sqlite(values[1]) : Value()).release();
-    if (const Value value = kind.input(from_sqlite(values[0])); !value.is_null())
-      aggregate->add(value);
+    if (aggregate == nullptr) aggregate = kind.make(second).release();
+    const Value value = kind.input(from_sqlite(values[0]));
+    const auto time = kind.second == Second::time ? to_instant(second) : Instant();
+    if (!value.is_null() && time) (aggregate->*how)(value, *time);
   });
 }
 
+void step(sqlite3_context* context, int /*count*/, sqlite3_value** values) {
+  change(context, values, &Aggregate::add);
+}
+
 void unstep(sqlite3_context* context, int /*count*/, sqlite3_value** values) {
-  guarded(context, [&] {
-    const Value value = kind_of(context).input(from_sqlite(values[0]));
-    if (!value.is_null()) slot_of(context)->remove(value);
-  });
+  change(context, values, &Aggregate::remove);
 }
 
 void current(sqlite3_context* context) {
@@ -56,9 +63,9 @@ void add_aggregate_functions(Connection& connection) {
     // SQLite's own count is right as it is. Only its own min and max can pick the row for a bare
     // column, as in `select host, max(v)`, so those are given a collation instead.
     if (kind.name == "count" || kind.name == "min" || kind.name == "max") continue;
-    sqlite3_create_window_function(connection.handle(), std::string(kind.name).c_str(),
-                                   kind.arguments, steady, const_cast<AggregateKind*>(&kind), step,
-                                   finish, current, unstep, nullptr);
+    sqlite3_create_window_function(
+        connection.handle(), std::string(kind.name).c_str(), kind.second == Second::none ? 1 : 2,
+        steady, const_cast<AggregateKind*>(&kind), step, finish, current, unstep, nullptr);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -51,6 +52,8 @@ class Connection {
 
   /// How many rows scans have read, for tests of plans.
   int64_t rows_visited = 0;
+  /// The names of those that have been declared.
+  std::set<std::string> computed_tables;
 
  private:
   /// SQLite asks its file system for the time, for each of its spellings of "now".

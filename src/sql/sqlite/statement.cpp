@@ -23,8 +23,9 @@ void Statement::bind(int number, Value value) {
   }
 }
 
-void Statement::bind(int number, const RowList& rows) {
-  sqlite3_bind_pointer(handle_.get(), number, const_cast<RowList*>(&rows), row_list_type, nullptr);
+void Statement::bind(int number, Pointer pointer) {
+  sqlite3_bind_pointer(handle_.get(), number, const_cast<void*>(pointer.address), pointer.type,
+                       nullptr);
 }
 
 }  // namespace setsuna::sql

@@ -16,9 +16,9 @@ class Statement final : public ResultRow {
   /// Throws Error with SQLite's message.
   Statement(Connection& connection, const std::string& text);
 
-  /// A text or a list of rows must last through the next run.
+  /// A text, or what is pointed to, must last through the next run.
   void bind(int number, Value value);
-  void bind(int number, const RowList& rows);
+  void bind(int number, Pointer pointer);
 
   /// Gives each row to `read`, while that returns true. Throws Error.
   template <typename Read>

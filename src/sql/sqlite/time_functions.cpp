@@ -40,21 +40,10 @@ const Unit& find_unit(std::string_view spelled) {
   return *unit;
 }
 
-/// A number of milliseconds, if times could be that far apart.
-std::optional<Duration> checked_span(double milliseconds) {
-  if (std::abs(milliseconds) > 1e15) return std::nullopt;
-  return Duration(std::llround(milliseconds));
-}
-
 /// A timestamp, `now`, or epoch seconds.
 std::optional<Instant> to_instant(Value value, Instant now) {
-  if (value.is_text()) {
-    if (const auto time = parse_timestamp(value.text())) return time;
-    if (lower_ascii(value.text()) == "now") return now;
-    value = quantity(value.text());
-  }
-  const auto span = value.is_null() ? std::nullopt : checked_span(value.real() * 1000);
-  return span && has_timestamp(Instant(*span)) ? std::optional(Instant(*span)) : std::nullopt;
+  if (const auto time = to_instant(value)) return time;
+  return value.is_text() && lower_ascii(value.text()) == "now" ? std::optional(now) : std::nullopt;
 }
 
 std::optional<Instant> add(Instant time, double count, const Unit& unit) {

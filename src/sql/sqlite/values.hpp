@@ -36,6 +36,23 @@ inline void set_result(sqlite3_context* context, Value value,
   }
 }
 
+/// An object on its way through SQLite, which checks its type by name.
+struct Pointer {
+  const void* address = nullptr;
+  const char* type = nullptr;
+};
+
+template <typename Object>
+Pointer pointer_to(const Object& object) {
+  return {&object, Object::pointer_type};
+}
+
+/// Null if the value is no such pointer.
+template <typename Object>
+const Object* pointer_in(sqlite3_value* value) {
+  return static_cast<const Object*>(sqlite3_value_pointer(value, Object::pointer_type));
+}
+
 /// Keeps exceptions out of SQLite's C frames: one that `work` throws fails the statement.
 template <typename Work>
 void guarded(sqlite3_context* context, const Work& work) noexcept {

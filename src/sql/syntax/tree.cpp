@@ -82,6 +82,20 @@ int precedence(std::string_view binary_operator) {
   return level == levels.end() ? 0 : level->second;
 }
 
+Node all_of(std::vector<Node> conditions) {
+  Node all = std::move(conditions.front());
+  for (size_t i = 1; i < conditions.size(); ++i)
+    all = make_binary("AND", std::move(all), std::move(conditions[i]));
+  return all;
+}
+
+std::vector<Node> conjuncts(const Node& condition) {
+  if (!condition.is(Kind::binary, "AND")) return {condition};
+  std::vector<Node> parts = conjuncts(condition[0]);
+  std::ranges::move(conjuncts(condition[1]), std::back_inserter(parts));
+  return parts;
+}
+
 Node duplicate(const Node& node) {
   constexpr int most_nodes = 100'000;
   int nodes = 0;

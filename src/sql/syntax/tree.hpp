@@ -50,7 +50,7 @@ enum class Kind {
   item,      ///< name of the result, empty for a column that keeps its own; expression
   star,      ///< `label` is the table's name, or empty
   from,      ///< sources, and the words and phrases that join them
-  stream,    ///< name; list? with a parameter that gives the rows. `label` is the alias
+  stream,    ///< name; list? with a parameter that gives the rows, and a key. `label` is the alias
   table,     ///< name of a CTE or of a table function; list?. `label` is the alias
   derived,   ///< query. `label` is the alias
   joined,    ///< as from, in parentheses. `label` is the alias
@@ -96,6 +96,8 @@ struct Node {
   std::shared_ptr<const Node> definition;
   /// Of a table or derived: its query, as the user wrote it, gives rows that tie newest first.
   bool descending = false;
+  /// Of a parameter: it jumps about, as it is the total of each record's own key.
+  bool keyed = false;
 };
 
 /// Builds a node, moving its children in.
@@ -120,6 +122,11 @@ inline Node negated_if(bool negated, Node test) {
   return negated ? make(Kind::unary, "NOT", std::move(test)) : std::move(test);
 }
 
+/// One or more conditions with AND between.
+Node all_of(std::vector<Node> conditions);
+/// The parts of a condition that has AND between them.
+std::vector<Node> conjuncts(const Node& condition);
+
 /// `SELECT expression`.
 inline Node make_select(Node expression) {
   return make(Kind::select, "", make(Kind::items, "", make(Kind::item, "", std::move(expression))));
@@ -143,6 +150,15 @@ inline bool contains(const Node& node, Kind kind) {
 template <typename Tree, typename Visit>
 void for_each_within(Tree& node, const Visit& visit) {
   for (auto& child : node.children) for_each_within(child, visit);
+  visit(node);
+}
+
+/// The same, but it does not enter subqueries.
+template <typename Visit>
+void for_each_in_this_select(Node& node, const Visit& visit) {
+  for (Node& child : node.children) {
+    if (child.kind != Kind::query) for_each_in_this_select(child, visit);
+  }
   visit(node);
 }
 

@@ -1,0 +1,105 @@
+#include <algorithm>
+#include <cmath>
+
+#include "exact_sum.hpp"
+#include "kinds.hpp"
+#include "setsuna/base/fifo.hpp"
+#include "setsuna/record/order.hpp"
+
+namespace setsuna {
+namespace {
+
+constexpr double milliseconds_per_second = 1000;
+
+/// A counter's increase per second. After a fall it has started again from 0.
+class Rate final : public Aggregate {
+ public:
+  void add(Value value, Instant time) override {
+    const Sample sample{value, time};
+    if (!samples_.empty()) count_step(samples_.back(), sample, 1);
+    samples_.push_back(sample);
+  }
+
+  void remove(Value /*oldest*/, Instant /*time*/) override {
+    const Sample oldest = samples_.front();
+    samples_.pop_front();
+    if (!samples_.empty()) count_step(oldest, samples_.front(), -1);
+  }
+
+  [[nodiscard]] Value result() const override {
+    if (steps_back_ > 0) return result_in_order_of_time();
+    if (samples_.empty() || samples_.back().time == samples_.front().time) return {};
+    const Value per_millisecond =
+        increase_.over((samples_.back().time - samples_.front().time).count());
+    if (per_millisecond.is_null()) return {};
+    return Value(per_millisecond.real() * milliseconds_per_second);
+  }
+
+ private:
+  struct Sample {
+    Value number;
+    Instant time;
+  };
+
+  void count_step(const Sample& before, const Sample& after, int sign) {
+    if (after.time < before.time) steps_back_ += sign;
+    increase_.add(after.number, sign);
+    if (compare_numbers(after.number, before.number) >= 0) increase_.add(before.number, -sign);
+  }
+
+  /// As when a subquery gives the last few rows newest first.
+  [[nodiscard]] Value result_in_order_of_time() const {
+    std::vector<Sample> samples(samples_.items().begin(), samples_.items().end());
+    if (samples.back().time < samples.front().time) std::ranges::reverse(samples);
+    std::ranges::stable_sort(samples, {}, &Sample::time);
+    Rate sorted;
+    for (const auto& [number, time] : samples) sorted.add(number, time);
+    return sorted.result();
+  }
+
+  Fifo<Sample> samples_;
+  ExactSum increase_;
+  int64_t steps_back_ = 0;
+};
+
+/// Of the least-squares line. The sums are exact, so times far from 1970 lose nothing.
+class Slope final : public Aggregate {
+ public:
+  void add(Value value, Instant time) override { change(value.real(), time, 1); }
+  void remove(Value oldest, Instant time) override { change(oldest.real(), time, -1); }
+
+  [[nodiscard]] Value result() const override {
+    const double run = comoment(count_, time_squares_, times_, times_).high;
+    if (run == 0 || out_of_range_ > 0) return {};
+    const Wide rise = comoment(count_, products_, times_, values_);
+    return Value(rise.over(run).high * milliseconds_per_second);
+  }
+
+ private:
+  void change(double value, Instant time, int sign) {
+    if (std::abs(value) > largest_factor) {
+      out_of_range_ += sign;
+      return;
+    }
+    const auto milliseconds = static_cast<double>(time.time_since_epoch().count());
+    count_ += sign;
+    times_.add(milliseconds * sign);
+    time_squares_.add_product(milliseconds * sign, milliseconds);
+    values_.add(value * sign);
+    products_.add_product(milliseconds * sign, value);
+  }
+
+  int64_t count_ = 0;
+  int64_t out_of_range_ = 0;
+  Expansion times_;
+  Expansion time_squares_;
+  Expansion values_;
+  Expansion products_;
+};
+
+}  // namespace
+
+std::unique_ptr<Aggregate> make_rate(Value /*setting*/) { return std::make_unique<Rate>(); }
+std::unique_ptr<Aggregate> make_slope(Value /*setting*/) { return std::make_unique<Slope>(); }
+
+}  // namespace setsuna
