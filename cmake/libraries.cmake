@@ -1,5 +1,6 @@
 find_package(absl REQUIRED)
 find_package(Boost 1.74 REQUIRED)
+find_package(CURL 7.84 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)

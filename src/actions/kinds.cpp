@@ -2,19 +2,34 @@
 
 #include <array>
 
-namespace setsuna {
+#include "setsuna/base/report.hpp"
 
-std::vector<std::unique_ptr<EventSink>> make_actions(const ActionSettings& settings,
-                                                     const ActionContext& context) {
-  constexpr std::array action_kinds{make_print_action, make_query_action, make_script_action};
-  std::vector<std::unique_ptr<EventSink>> actions;
+namespace setsuna {
+namespace {
+
+void warn_of_refusal(const ActionSettings& settings, const ActionContext& context) {
+  for (const auto add : {add_webhook_actions, add_script_action}) {
+    try {
+      Actions unused;
+      add(settings, context, unused);
+    } catch (const Error& error) {
+      report(fmt::format("warning: without --dry-run, this would be refused: {}", error.what()));
+    }
+  }
+}
+
+}  // namespace
+
+Actions make_actions(const ActionSettings& settings, bool is_alert, const ActionContext& context) {
+  constexpr std::array action_kinds{add_webhook_actions, add_query_action, add_script_action};
+  Actions actions;
   if (settings.dry_run) {
-    actions.push_back(make_dry_run_action(settings, context));
-    return actions;
+    warn_of_refusal(settings, context);
+  } else {
+    for (const auto add : action_kinds) add(settings, context, actions);
   }
-  for (const auto make : action_kinds) {
-    if (auto action = make(settings, context)) actions.push_back(std::move(action));
-  }
+  const Printed printed = is_alert || settings.dry_run ? Printed::event : Printed::record;
+  if (actions.empty()) actions.push_back(make_print_action(printed, context));
   return actions;
 }
 

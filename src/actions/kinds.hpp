@@ -4,17 +4,21 @@
 
 namespace setsuna {
 
-// Each gives null if the settings do not ask for it.
+/// How much an action that runs on other threads lets wait. All of it must be done before an exit,
+/// so a small event counts for more than its bytes.
+constexpr size_t waiting_event_bytes = 16UL << 20;
+constexpr size_t least_event_bytes = 1024;
 
-std::unique_ptr<EventSink> make_print_action(const ActionSettings& settings,
-                                             const ActionContext& context);
-std::unique_ptr<EventSink> make_query_action(const ActionSettings& settings,
-                                             const ActionContext& context);
-std::unique_ptr<EventSink> make_script_action(const ActionSettings& settings,
-                                              const ActionContext& context);
+// Each adds as many as the settings ask for, and throws Error for one that could not work.
 
-/// Stands in for all of them.
-std::unique_ptr<EventSink> make_dry_run_action(const ActionSettings& settings,
-                                               const ActionContext& context);
+void add_webhook_actions(const ActionSettings& settings, const ActionContext& context,
+                         Actions& actions);
+void add_query_action(const ActionSettings& settings, const ActionContext& context,
+                      Actions& actions);
+void add_script_action(const ActionSettings& settings, const ActionContext& context,
+                       Actions& actions);
+
+enum class Printed { record, event };
+std::unique_ptr<EventSink> make_print_action(Printed printed, const ActionContext& context);
 
 }  // namespace setsuna

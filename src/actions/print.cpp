@@ -6,16 +6,22 @@ namespace {
 
 class PrintAction final : public EventSink {
  public:
-  explicit PrintAction(const ActionContext& context)
-      : printer_(context.printer), counters_(context.counters) {}
+  PrintAction(Printed printed, const ActionContext& context)
+      : printed_(printed), printer_(context.printer), counters_(context.counters) {}
+
+  [[nodiscard]] bool wants_rows() const override { return printed_ == Printed::event; }
 
   void deliver(const Event& event) override {
-    printer_.print([&](std::string& line) { writer_.append(line, event.record.record()); });
+    printer_.print([&](std::string& line) {
+      printed_ == Printed::event ? append_json(line, event)
+                                 : writer_.append(line, event.record.record());
+    });
     // With this action there is no other, and so no other thread that counts.
     counters_.succeeded.bump();
   }
 
  private:
+  Printed printed_;
   Printer& printer_;
   ActionCounters& counters_;
   JsonRecordWriter writer_;
@@ -23,10 +29,8 @@ class PrintAction final : public EventSink {
 
 }  // namespace
 
-std::unique_ptr<EventSink> make_print_action(const ActionSettings& settings,
-                                             const ActionContext& context) {
-  if (settings.script || settings.query) return nullptr;
-  return std::make_unique<PrintAction>(context);
+std::unique_ptr<EventSink> make_print_action(Printed printed, const ActionContext& context) {
+  return std::make_unique<PrintAction>(printed, context);
 }
 
 }  // namespace setsuna

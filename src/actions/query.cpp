@@ -17,14 +17,15 @@ class QueryAction final : public EventSink {
     if (query_.cost() == sql::Cost::scan) printer_.flush();
     rows_.clear();
     keys_.clear();
+    const sql::Moment moment{event.time, event.record};
     try {
-      query_.run({event.time, event.record}, [&](const sql::ResultRow& row) {
+      query_.run(moment, [&](const sql::ResultRow& row) {
         append_row(row);
         return true;
       });
     } catch (const Error& error) {
       counters_.failed.add();
-      return failures_.add(query_.failure_message(event.record, error));
+      return failures_.add(query_.failure_message(moment, error));
     }
     printer_.print([&](std::string& line) { line.append("[").append(rows_).append("]"); });
     counters_.succeeded.add();
@@ -60,11 +61,11 @@ class QueryAction final : public EventSink {
 
 }  // namespace
 
-std::unique_ptr<EventSink> make_query_action(const ActionSettings& settings,
-                                             const ActionContext& context) {
-  if (!settings.query) return nullptr;
-  return std::make_unique<QueryAction>(
-      context.database.add({"-eventquery", *settings.query, &context.stream}), context);
+void add_query_action(const ActionSettings& settings, const ActionContext& context,
+                      Actions& actions) {
+  if (!settings.query) return;
+  actions.push_back(std::make_unique<QueryAction>(
+      context.database.add({"-eventquery", *settings.query, &context.stream}), context));
 }
 
 }  // namespace setsuna

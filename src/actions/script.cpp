@@ -7,8 +7,15 @@
 namespace setsuna {
 namespace {
 
-/// Linux allows one argument 128 KiB, with its closing zero.
-constexpr size_t longest_argument = 128 * 1024UL - 1;
+/// Linux allows one argument or variable 128 KiB, with its closing zero.
+constexpr size_t longest_word = 128 * 1024UL - 1;
+
+/// With `-` for a value that a program cannot be given.
+std::string word_for(std::string prefix, std::string_view value) {
+  const bool fits =
+      prefix.size() + value.size() <= longest_word && value.find('\0') == std::string::npos;
+  return std::move(prefix.append(fits ? value : "-"));
+}
 
 class ScriptAction final : public EventSink {
  public:
@@ -27,8 +34,11 @@ class ScriptAction final : public EventSink {
     } else {
       JsonRecordWriter().append(job.argument, event.record.record());
     }
-    if (job.argument.size() > longest_argument || job.argument.find('\0') != std::string::npos)
-      job.argument = "-";
+    job.argument = word_for("", job.argument);
+    job.variables = {word_for("SETSUNA_RULE=", event.rule),
+                     word_for("SETSUNA_STATE=", name_of(event.state)),
+                     word_for("SETSUNA_KEY=", event.key.value_or(""))};
+    if (event.is_ordered) job.lane = event.key.value_or("");
     append_json(job.input, event);
     job.input += '\n';
 
@@ -50,11 +60,11 @@ class ScriptAction final : public EventSink {
 
 }  // namespace
 
-std::unique_ptr<EventSink> make_script_action(const ActionSettings& settings,
-                                              const ActionContext& context) {
-  if (!settings.script) return nullptr;
+void add_script_action(const ActionSettings& settings, const ActionContext& context,
+                       Actions& actions) {
+  if (!settings.script) return;
   Command command = at_place("-event", [&] { return find_command(*settings.script); });
-  return std::make_unique<ScriptAction>(settings, std::move(command), context);
+  actions.push_back(std::make_unique<ScriptAction>(settings, std::move(command), context));
 }
 
 }  // namespace setsuna

@@ -7,6 +7,10 @@
 
 namespace setsuna {
 
+size_t ScriptRunner::Job::bytes() const {
+  return std::max(least_event_bytes, argument.capacity() + input.capacity());
+}
+
 ScriptRunner::ScriptRunner(Command command, int most_at_once, Duration timeout,
                            ActionCounters& counters)
     : command_(std::move(command)),
@@ -21,24 +25,31 @@ void ScriptRunner::run(Job job) {
       }
     });
   }
-  const size_t bytes = std::max(least_job_bytes, job.argument.capacity() + job.input.capacity());
+  const size_t bytes = job.bytes();
   queue_.push(std::move(job), bytes);
 }
 
 bool ScriptRunner::run_next() {
   std::unique_lock turn(turn_);
-  const std::optional<Job> job = queue_.pop();
+  std::optional<Job> job = queue_.pop();
   if (!job) return false;
+  if (job->lane) job = lanes_.enter(std::move(*job));
+  for (; job; job = job->lane ? lanes_.next(*job->lane) : std::nullopt) execute(*job, turn);
+  return true;
+}
+
+void ScriptRunner::execute(const Job& job, std::unique_lock<std::mutex>& turn) {
   Command command = command_;
-  command.words.push_back(job->argument);
+  command.words.push_back(job.argument);
+  command.variables = job.variables;
 
   ChildProcess::Ending ending;
   try {
     std::unique_lock running(running_mutex_);
-    if (abandoned_) return false;
-    const auto child = running_.emplace(running_.end(), command, job->input);
+    if (abandoned_) return;
+    const auto child = running_.emplace(running_.end(), command, job.input);
     running.unlock();
-    turn.unlock();
+    if (turn) turn.unlock();
     ending = child->wait(timeout_);
     running.lock();
     running_.erase(child);
@@ -51,9 +62,8 @@ bool ScriptRunner::run_next() {
   } else if (!abandoned_) {
     (ending.timed_out ? counters_.timed_out : counters_.failed).add();
     failures_.add(fmt::format("-event: {} {}\n  for {}", command_.words[0], *ending.failure,
-                              excerpt(job->argument)));
+                              excerpt(job.argument)));
   }
-  return true;
 }
 
 void ScriptRunner::wait_for_all() {

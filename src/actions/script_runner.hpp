@@ -7,6 +7,8 @@
 #include <thread>
 #include <vector>
 
+#include "kinds.hpp"
+#include "lanes.hpp"
 #include "setsuna/base/bounded_queue.hpp"
 #include "setsuna/base/child_process.hpp"
 #include "setsuna/base/counters.hpp"
@@ -18,9 +20,14 @@ namespace setsuna {
 class ScriptRunner {
  public:
   struct Job {
+    [[nodiscard]] size_t bytes() const;
+
     /// Goes after the command's own arguments.
     std::string argument;
     std::string input;
+    std::vector<std::string> variables;
+    /// It starts only when the earlier jobs of this name have ended.
+    std::optional<std::string> lane;
   };
 
   /// A `timeout` of zero sets no limit.
@@ -39,19 +46,18 @@ class ScriptRunner {
   void abandon(bool end_running);
 
  private:
-  static constexpr size_t queue_bytes = 16UL << 20;
-  /// All that is queued must be run before an exit, so a small job counts for more than its bytes.
-  static constexpr size_t least_job_bytes = 1024;
-
   /// Returns false when there are no more jobs.
   bool run_next();
+  /// Unlocks `turn`, if it is locked, once the script has started.
+  void execute(const Job& job, std::unique_lock<std::mutex>& turn);
   void wait_for_all();
 
   const Command command_;
   const size_t most_at_once_;
   const std::optional<Duration> timeout_;
   ActionCounters& counters_;
-  BoundedQueue<Job> queue_{queue_bytes};
+  BoundedQueue<Job> queue_{waiting_event_bytes};
+  Lanes<Job> lanes_{waiting_event_bytes};
   RepeatedFault failures_{"failed scripts"};
   std::atomic<bool> all_started_ = true;
 

@@ -24,8 +24,21 @@ namespace {
 /// How long a program has between SIGTERM and SIGKILL.
 constexpr Duration grace = std::chrono::seconds(1);
 
+std::vector<char*> environment_with(std::vector<std::string>& variables) {
+  std::vector<char*> all;
+  for (char** own = environ; *own != nullptr; ++own) {
+    const std::string_view name(*own, std::strcspn(*own, "=") + 1);
+    const auto replaces = [&](const std::string& variable) { return variable.starts_with(name); };
+    if (std::ranges::none_of(variables, replaces)) all.push_back(*own);
+  }
+  for (std::string& variable : variables) all.push_back(variable.data());
+  all.push_back(nullptr);
+  return all;
+}
+
 /// Returns 0 or an errno.
-int spawn(pid_t& id, const std::string& path, std::vector<std::string> words, int input) {
+int spawn(pid_t& id, Command command, int input) {
+  auto& [path, words, variables] = command;
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
@@ -43,7 +56,8 @@ int spawn(pid_t& id, const std::string& path, std::vector<std::string> words, in
 
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-  const int code = posix_spawn(&id, path.c_str(), &files, &attributes, arguments.data(), environ);
+  const int code = posix_spawn(&id, path.c_str(), &files, &attributes, arguments.data(),
+                               environment_with(variables).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   return code;
@@ -65,12 +79,12 @@ ChildProcess::ChildProcess(const Command& command, std::string_view input) {
   const Descriptor file(memfd_create("setsuna-event", MFD_CLOEXEC), "cannot be given its input");
   int code = write_all(file.number(), input);
   lseek(file.number(), 0, SEEK_SET);
-  if (code == 0) code = spawn(id_, command.path, command.words, file.number());
+  if (code == 0) code = spawn(id_, command, file.number());
   if (code == ENOEXEC) {
     // As with execvp, a file with no #! line is a shell script. Its arguments stay arguments.
     std::vector<std::string> words{"sh", command.path};
     words.insert(words.end(), command.words.begin() + 1, command.words.end());
-    code = spawn(id_, "/bin/sh", std::move(words), file.number());
+    code = spawn(id_, {"/bin/sh", std::move(words), command.variables}, file.number());
   }
   if (code != 0) throw system_failure("cannot be started", code);
 }

@@ -45,6 +45,13 @@ void set_separator(Request& request, Text separator) {
   request.input.records.separator = absl::StrReplaceAll(std::string(separator), {{"\\t", "\t"}});
 }
 
+/// With commas, a name may hold spaces.
+void set_key(Request& request, Text names) {
+  request.alert.per = split(names, names.find_first_of(",\"") == Text::npos ? " \t" : ",");
+  if (request.alert.per.empty()) throw Error("the value is empty");
+  for (std::string& name : request.alert.per) name = std::string(unquote(name));
+}
+
 template <Task task>
 void choose(Request& request, Text wanted) {
   if (parse_switch(wanted)) request.task = task;
@@ -125,8 +132,31 @@ constexpr std::array condition_options{
          Flag::Use::repeatable},
 };
 
+constexpr std::array alert_options{
+    Flag{"--name", "NAME", "The rule's name in events and status (the stream's)",
+         [](Request& r, Text name) { r.alert.name = required(name); }},
+    Flag{"--where", "\"COLUMN OP VALUE\"", "Look only at such records; others are neither a match nor a miss",
+         [](Request& r, Text trigger) { r.alert.where.emplace_back(trigger); },
+         Flag::Use::repeatable},
+    Flag{"--per", "COLUMNS", "Keep all that follows apart for each key", set_key},
+    Flag{"--cooldown", "DURATION", "At most one event in this time",
+         [](Request& r, Text duration) { r.alert.cooldown = parse_duration(duration); }},
+    Flag{"--for", "DURATION", "The condition must have held this long, with no miss",
+         [](Request& r, Text duration) { r.alert.hold_for = parse_duration(duration); }},
+    Flag{"--on-change", "", "One firing event when it starts to hold, one resolved when it stops",
+         [](Request& r, Text on) { r.alert.on_change = parse_switch(on); }},
+    Flag{"--every", "DURATION", "Run the query on a timer; each row is a match",
+         [](Request& r, Text duration) { r.alert.every = parse_length(duration); }},
+    Flag{"--absent", "DURATION", "Fire when nothing has matched for this long",
+         [](Request& r, Text duration) { r.alert.absent = parse_length(duration); }},
+    Flag{"--expect", "FILE", "Keys for --absent to wait for from the start, one on a line",
+         [](Request& r, Text path) { r.alert.expect = path; }},
+    Flag{"--forget", "DURATION", "Stop waiting for a key that has been silent this long",
+         [](Request& r, Text duration) { r.alert.forget = parse_length(duration); }},
+};
+
 constexpr std::array action_options{
-    Flag{"-event", "COMMAND", "Run this for each match, with the record as its last argument",
+    Flag{"-event", "COMMAND", "Run this for each event, with the record as its last argument",
          [](Request& r, Text command) { r.actions.script = command; }},
     Flag{"-argtype", "JSON|CSV", "Form of that argument (JSON)",
          [](Request& r, Text form) { r.actions.argument = static_cast<ActionSettings::Argument>(parse_choice(form, {"JSON", "CSV"})); }},
@@ -134,8 +164,11 @@ constexpr std::array action_options{
          [](Request& r, Text count) { r.actions.jobs = static_cast<int>(parse_integer(count, 1, most_jobs)); }},
     Flag{"--event-timeout", "DURATION", "Kill a script after this long; 0 for never (5m)",
          [](Request& r, Text duration) { r.actions.script_timeout = parse_duration(duration); }},
-    Flag{"-eventquery", "SQL", "Print this query's rows for each match",
+    Flag{"-eventquery", "SQL", "Print this query's rows for each event",
          [](Request& r, Text sql) { r.actions.query = sql; }},
+    Flag{"--webhook", "URL", "Post each event there as JSON; may be repeated",
+         [](Request& r, Text url) { r.actions.webhooks.emplace_back(required(url)); },
+         Flag::Use::repeatable},
 };
 
 constexpr std::array other_options{
@@ -173,7 +206,8 @@ constexpr std::array groups{
     OptionGroup{"Replay", replay_options},
     OptionGroup{"Servers (instead of standard input)", server_options},
     OptionGroup{"Conditions (each may be repeated; all must hold)", condition_options},
-    OptionGroup{"Actions (with none, a match is printed as JSON)", action_options},
+    OptionGroup{"Alerts (without these, each match is an event)", alert_options},
+    OptionGroup{"Actions (with none, an event is printed as JSON)", action_options},
     OptionGroup{"Other", other_options},
     OptionGroup{"For setsuna sql and setsuna status", look_options, false, true},
     OptionGroup{"For all", common_options, true, true}};

@@ -65,17 +65,19 @@ ResultWriter list_streams(Snapshot& snapshot, OutputForm form) {
 }
 
 ResultWriter list_rules(const Snapshot& snapshot, OutputForm form) {
-  ResultWriter table(form, {"pid", "seen", "passed_trigger", "passed_query", "failed_queries",
-                            "actions_ok", "actions_failed", "actions_timed_out", "rule"});
+  ResultWriter table(
+      form, {"pid", "name", "seen", "passed_trigger", "passed_query", "failed_queries", "events",
+             "suppressed", "firing", "actions_ok", "actions_failed", "actions_timed_out", "rule"});
   for (const share::Card* card : snapshot.processes()) {
     if (!card->is_alive()) continue;
     const auto& [input, rule, actions] = card->board().counters;
     const std::string& condition = card->profile().rule;
     add_row(table,
-            {Value(int64_t{card->profile().pid}), count(rule.seen), count(rule.passed_triggers),
-             count(rule.passed_queries), count(rule.failed_queries), count(actions.succeeded),
-             count(actions.failed), count(actions.timed_out),
-             Value(condition.empty() ? "every record" : condition)});
+            {Value(int64_t{card->profile().pid}), Value(card->profile().rule_name),
+             count(rule.seen), count(rule.passed_triggers), count(rule.passed_queries),
+             count(rule.failed_queries), count(rule.events), count(rule.suppressed),
+             count(rule.firing), count(actions.succeeded), count(actions.failed),
+             count(actions.timed_out), Value(condition.empty() ? "every record" : condition)});
   }
   return table;
 }

@@ -31,11 +31,12 @@ Engine::Engine(const Pipeline& pipeline, Printer& printer)
       streams_(pipeline, format_.columns),
       database_(pipeline.query_timeout, streams_.own(),
                 [this](std::string_view name) { return streams_.open(name); }),
-      rule_(pipeline.condition, streams_.own(), database_, printer, counters().rule),
+      rule_(pipeline.condition, pipeline.alert,
+            {streams_.own(), database_, printer, counters().rule}),
       knows_columns_(!streams_.own().schema().columns().empty()) {
-  if (format_.scales_sizes) std::ranges::for_each(rule_.triggers(), &Trigger::refuse_size);
-  for (auto& action :
-       make_actions(pipeline.actions, {streams_.own(), database_, printer, counters().actions})) {
+  if (format_.scales_sizes) rule_.refuse_sizes();
+  for (auto& action : make_actions(pipeline.actions, pipeline.alert != AlertSettings(),
+                                   {streams_.own(), database_, printer, counters().actions})) {
     rule_.add_action(std::move(action));
   }
   fit_windows();
@@ -43,8 +44,7 @@ Engine::Engine(const Pipeline& pipeline, Printer& printer)
 }
 
 void Engine::keep_named_columns() {
-  for (const Trigger& trigger : rule_.triggers())
-    streams_.own().schema().keep(trigger.column_name());
+  for (const std::string& name : rule_.named_columns()) streams_.own().schema().keep(name);
   for (const auto& query : database_.queries()) {
     for (const std::string& name : query->named_columns()) {
       streams_.own().schema().keep(name);
@@ -79,14 +79,23 @@ void Engine::start(Instant now, std::string input) {
   streams_.publish({.pid = getpid(),
                     .started = now,
                     .input = std::move(input),
+                    .rule_name = rule_.name(),
                     .rule = describe(pipeline_.condition)});
+  if (!pipeline_.replays()) start_clock(now);
+}
+
+void Engine::start_clock(Instant now) {
+  clock_runs_ = true;
+  streams_.own().advance(now);
+  rule_.start();
 }
 
 void Engine::prepare() {
   while (knows_columns_ && streams_.version() != prepared_version_) {
     try {
-      rule_.prepare();
+      rule_.prepare_triggers();
       database_.prepare();
+      rule_.prepare_key();
       prepared_version_ = streams_.version();
     } catch (const UnknownColumn& unknown) {
       // Another process or a later record may yet bring it, and a server has promised to go on.
@@ -130,6 +139,8 @@ bool Engine::report_columns_that_never_came() {
 
 bool Engine::accept(Batch batch) {
   Window& window = streams_.own();
+  if (!clock_runs_) start_clock(batch.view().time(0));
+  wake_before(batch.view().time(0));
   // First let the rows go that have expired by now, and their columns with them.
   if (format_.keys == Keys::free && batch.view().time(0) > window.now()) idle(batch.view().time(0));
   streams_.append(batch);
@@ -145,18 +156,35 @@ bool Engine::accept(Batch batch) {
         excerpt(batch.view().field(0, 0).text));
   }
 
+  test_records(batch);
+  streams_.release(window.now());
+  tell_of_awaited(window.now());
+  return true;
+}
+
+void Engine::test_records(const Batch& batch) {
+  Window& window = streams_.own();
   std::optional<Row> last;
   for (size_t index = 0; const std::optional<Row> record = window.reveal(); ++index) {
     if (printer_.debugging())
       debug_input(*record, index < batch.originals.size() ? &batch.originals[index] : nullptr);
     rule_.test(*record);
     last = record;
+    if (!rule_.has_timers()) continue;
+    if (const auto next = window.next_time(); next > window.now()) wake_before(*next);
   }
   printer_.flush();
   database_.catch_up({window.now(), last});
-  streams_.release(window.now());
-  tell_of_awaited(window.now());
-  return true;
+}
+
+void Engine::wake_before(Instant time) {
+  Window& own = streams_.own();
+  for (Instant due = rule_.due(); due < time; due = rule_.due()) {
+    // Other writers' rows cannot come in between those of one batch.
+    own.next_time() ? own.advance(due) : streams_.advance(std::max(due, own.now()));
+    prepare();
+    rule_.wake(time);
+  }
 }
 
 void Engine::debug_input(Row record, const std::string* line) {
@@ -166,7 +194,14 @@ void Engine::debug_input(Row record, const std::string* line) {
   printer_.debug(record.time(), "Server Input", json);
 }
 
+void Engine::end_input() {
+  if (clock_runs_) wake_before(streams_.own().now() + Duration(1));
+  printer_.flush();
+}
+
 void Engine::idle(Instant now) {
+  wake_before(now);
+  printer_.flush();
   streams_.advance(now);
   database_.expire();
   streams_.release(now);

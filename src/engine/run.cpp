@@ -30,6 +30,15 @@ constexpr Duration replay_lag = std::chrono::seconds(2);
 constexpr int busy_batches = 3;
 constexpr std::chrono::microseconds nap{250};
 
+/// A wait that takes this much longer than was asked for means that the process was stopped.
+constexpr Duration oversleep{250};
+
+struct Arrival {
+  Batch batch;
+  /// For how long in all the inputs had been kept waiting before it.
+  Duration held;
+};
+
 /// The batches that wait for the engine.
 class Inbox final : public BatchSink {
  public:
@@ -38,12 +47,12 @@ class Inbox final : public BatchSink {
   bool accept(Batch batch) override {
     const uint32_t records = batch.view().size();
     const size_t bytes = sizeof batch + std::max(batch.bytes.size(), records * least_record_bytes);
-    if (!queue.push(std::move(batch), bytes)) return false;
+    if (!queue.push({std::move(batch), queue.time_full()}, bytes)) return false;
     counters_.accepted.add(records);
     return true;
   }
 
-  BoundedQueue<Batch> queue{inbox_bytes};
+  BoundedQueue<Arrival> queue{inbox_bytes};
 
  private:
   InputCounters& counters_;
@@ -61,30 +70,72 @@ void announce(const std::vector<std::unique_ptr<Input>>& inputs, Engine& engine)
   }
 }
 
-void drain(BoundedQueue<Batch>& queue, Engine& engine, bool replays) {
-  int in_this_millisecond = 0;
-  Instant latest;
-  // In a replay: the last record's time, less the steady time at which it was handled.
-  std::optional<Instant> replay_start;
-  while (true) {
-    std::optional<Batch> batch = queue.try_pop();
-    if (!batch && in_this_millisecond >= busy_batches) std::this_thread::sleep_for(nap);
-    if (!batch) batch = queue.pop(idle_interval);
-    if (batch) {
-      const Instant time = batch->view().time(0);
-      in_this_millisecond = std::exchange(latest, time) == time ? in_this_millisecond + 1 : 0;
-      const Instant last = batch->view().time(batch->view().size() - 1);
-      engine.accept(std::move(*batch));
-      if (replays) replay_start = last - steady_time();
-    } else if (queue.drained()) {
-      return;
-    } else if (!replays) {
-      engine.idle(wall_time());
-    } else if (replay_start) {
-      engine.idle(*replay_start + steady_time() - replay_lag);
+/// Hands the engine its batches, and the time while there are none.
+class Feeder {
+ public:
+  Feeder(BoundedQueue<Arrival>& queue, Engine& engine, bool replays)
+      : queue_(queue), engine_(engine), replays_(replays) {}
+
+  void drain() {
+    while (true) {
+      std::optional<Arrival> arrival = queue_.try_pop();
+      if (!arrival) arrival = wait();
+      if (arrival) {
+        feed(std::move(*arrival));
+      } else if (queue_.drained()) {
+        return engine_.end_input();
+      } else if (const auto time = now()) {
+        excuse(queue_.time_full());
+        engine_.idle(*time);
+      }
     }
   }
-}
+
+ private:
+  /// On the stream's clock, once that runs.
+  [[nodiscard]] std::optional<Instant> now() const {
+    if (!replays_) return wall_time();
+    return replay_start_ ? std::optional(*replay_start_ + steady_time() - replay_lag)
+                         : std::nullopt;
+  }
+
+  std::optional<Arrival> wait() {
+    if (in_this_millisecond_ >= busy_batches) std::this_thread::sleep_for(nap);
+    Duration patience = idle_interval;
+    if (const auto time = now(); time && engine_.due() < *time + patience)
+      patience = std::max(engine_.due() - *time + Duration(1), Duration());
+    const Duration expected = steady_time() + patience;
+    std::optional<Arrival> arrival = queue_.pop(patience);
+    if (const Duration late = steady_time() - expected; late > oversleep) stopped_ += late;
+    return arrival;
+  }
+
+  void feed(Arrival arrival) {
+    const BatchView records = arrival.batch.view();
+    const Instant first = records.time(0);
+    const Instant last = records.time(records.size() - 1);
+    in_this_millisecond_ = std::exchange(latest_, first) == first ? in_this_millisecond_ + 1 : 0;
+    excuse(arrival.held);
+    engine_.accept(std::move(arrival.batch));
+    if (replays_) replay_start_ = last - steady_time();
+  }
+
+  /// A replay's records have their own times, however long they were kept waiting.
+  void excuse(Duration held) {
+    held_ = std::max(held_, held);
+    if (!replays_) engine_.excuse(held_ + stopped_);
+  }
+
+  BoundedQueue<Arrival>& queue_;
+  Engine& engine_;
+  bool replays_;
+  int in_this_millisecond_ = 0;
+  Instant latest_;
+  /// In a replay: the last record's time, less the steady time at which it was handled.
+  std::optional<Instant> replay_start_;
+  Duration held_{};
+  Duration stopped_{};
+};
 
 /// Runs the inputs on their threads and the engine on this one, until all inputs have ended.
 void feed(const Pipeline& pipeline, Engine& engine, const StopFlag& stop) {
@@ -111,7 +162,7 @@ void feed(const Pipeline& pipeline, Engine& engine, const StopFlag& stop) {
     }));
   }
 
-  drain(inbox.queue, engine, pipeline.replays());
+  Feeder(inbox.queue, engine, pipeline.replays()).drain();
   for (auto& thread : threads) thread.get();
 }
 

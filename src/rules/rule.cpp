@@ -1,101 +1,111 @@
 #include "setsuna/rules/rule.hpp"
 
-#include "setsuna/base/text.hpp"
-#include "setsuna/record/json.hpp"
-#include "setsuna/rules/easy_query.hpp"
+#include "watch.hpp"
 
 namespace setsuna {
 namespace {
 
-constexpr int most_event_rows = 100;
+std::vector<Trigger> read_triggers(std::string_view option, const std::vector<std::string>& texts) {
+  std::vector<Trigger> triggers;
+  triggers.reserve(texts.size());
+  for (const std::string& text : texts) triggers.emplace_back(text, option);
+  return triggers;
+}
+
+std::unique_ptr<Watch> make_watch(const WatchContext& context) {
+  const AlertSettings& alert = context.alert;
+  if (alert.every) return make_timer_watch(context);
+  if (alert.absent) return make_absence_watch(context);
+  if (alert.on_change || alert.hold_for || alert.cooldown) return make_record_watch(context);
+  return make_plain_watch(context);
+}
 
 }  // namespace
 
-Rule::Rule(const Condition& condition, const Window& stream, sql::Database& database,
-           Printer& printer, RuleCounters& counters)
-    : stream_(stream),
-      printer_(printer),
-      counters_(counters),
-      triggers_(condition.triggers.begin(), condition.triggers.end()) {
-  for (const auto& [language, text] : condition.queries) {
-    const bool easy = language == Condition::Query::Language::easy;
-    sql::QuerySpec spec{"-query", text, &stream, sql::Demand::first_rows};
-    if (easy) {
-      spec.origin = "-easyquery " + quote(text, '"');
-      spec.text = at_place(spec.origin, [&, &call = text] { return expand_easy_query(call); });
-    }
-    const Question question{&database.add(std::move(spec)), condition.count && !easy};
-    if (!question.counts && question.query->always_returns_row()) {
-      report(
-          fmt::format("warning: -query \"{}\" always returns a row, so it always holds\n"
-                      "  add -count to test its first value, or a HAVING to test its aggregates",
-                      text));
-    }
-    questions_.push_back(question);
-  }
+struct Rule::Parts {
+  Parts(const Condition& condition, const AlertSettings& settings, const RuleContext& context)
+      : alert(settings),
+        questions(condition, alert.every.has_value(), context),
+        key(alert.per, context.stream),
+        announcer(alert, context) {}
+
+  AlertSettings alert;
+  Questions questions;
+  AlertKey key;
+  Announcer announcer;
+};
+
+Rule::Rule(const Condition& condition, const AlertSettings& alert, const RuleContext& context)
+    : stream_(context.stream),
+      printer_(context.printer),
+      counters_(context.counters),
+      where_(read_triggers("--where", alert.where)),
+      triggers_(read_triggers("-trigger", condition.triggers)) {
+  check_combination(condition, alert);
+  parts_ = std::make_unique<Parts>(condition, alert, context);
+  watch_ = make_watch({parts_->alert, context, parts_->questions, parts_->key, parts_->announcer});
+  keeps_state_ = watch_->keeps_state();
 }
+
+Rule::~Rule() = default;
 
 void Rule::add_action(std::unique_ptr<EventSink> action) {
-  if (action->wants_rows()) rows_wanted_ = most_event_rows;
-  actions_.push_back(std::move(action));
+  if (action->wants_rows()) parts_->questions.keep_rows();
+  parts_->announcer.add(std::move(action));
 }
 
-void Rule::prepare() {
-  for (Trigger& trigger : triggers_) trigger.prepare(stream_);
+const std::string& Rule::name() const { return parts_->announcer.rule_name(); }
+
+Columns Rule::named_columns() const {
+  Columns names = parts_->alert.per;
+  for (const auto* triggers : {&where_, &triggers_}) {
+    for (const Trigger& trigger : *triggers) names.push_back(trigger.column_name());
+  }
+  return names;
 }
+
+void Rule::refuse_sizes() const {
+  for (const auto* triggers : {&where_, &triggers_})
+    std::ranges::for_each(*triggers, &Trigger::refuse_size);
+}
+
+void Rule::prepare_triggers() {
+  for (auto* triggers : {&where_, &triggers_}) {
+    for (Trigger& trigger : *triggers) trigger.prepare(stream_);
+  }
+}
+
+void Rule::prepare_key() {
+  at_place("--per", [&] { watch_->prepare(); });
+}
+
+void Rule::start() { watch_->start(); }
 
 void Rule::ask(Row record) {
-  const sql::Moment moment{stream_.now(), record};
+  if (parts_->alert.every) return;
   counters_.passed_triggers.bump();
-  rows_.clear();
-  rows_kept_ = 0;
-  for (const Question& question : questions_) {
-    if (!holds(question, moment)) return;
-  }
-  counters_.passed_queries.bump();
-  for (const auto& action : actions_) action->deliver({stream_.name(), moment.now, record, rows_});
+  const std::optional<bool> held = parts_->questions.hold(record);
+  if (held == true) counters_.passed_queries.bump();
+  if (held) watch_->observe(record, *held);
 }
 
-bool Rule::holds(const Question& question, const sql::Moment& moment) {
-  sql::Query& query = *question.query;
-  if (printer_.debugging()) printer_.debug(moment.now, "-query SQL", query.spec().text);
-  // Earlier events must not wait in a buffer while a scan takes its time.
-  if (query.cost() == sql::Cost::scan) printer_.flush();
-
-  bool held = false;
-  try {
-    query.run(moment, [&](const sql::ResultRow& row) {
-      held = held || !question.counts ||
-             setsuna::holds(row.value(0), Relation::at_least, Value(int64_t{1})) == true;
-      if (held && rows_kept_ < rows_wanted_) keep_row(row);
-      return held && rows_kept_ < rows_wanted_;
-    });
-  } catch (const Error& error) {
-    counters_.failed_queries.bump();
-    failures_.add(query.failure_message(*moment.record, error));
-    return false;
-  }
-  return held;
+void Rule::miss(Row record) {
+  if (std::ranges::none_of(triggers_,
+                           [&](Trigger& trigger) { return trigger.lacks_field(record); }))
+    watch_->observe(record, false);
 }
 
-void Rule::keep_row(const sql::ResultRow& row) {
-  rows_ += rows_kept_++ == 0 ? "{" : ",{";
-  for (int column = 0; column < row.size(); ++column) {
-    append_json_key(rows_, row.name(column));
-    append_json(rows_, row.value(column));
-  }
-  rows_ += '}';
-}
+Instant Rule::due() const { return watch_->due(); }
+
+void Rule::wake(Instant next) { watch_->wake(next); }
+
+void Rule::excuse(Duration held) { watch_->excuse(held); }
 
 bool Rule::finish() {
-  bool complete = failures_.count() == 0;
-  for (const auto& action : actions_) complete = action->finish() && complete;
-  failures_.summarize();
-  return complete;
+  const bool acted = parts_->announcer.finish();
+  return parts_->questions.finish() && acted;
 }
 
-void Rule::abandon(EventSink::Haste haste) {
-  for (const auto& action : actions_) action->abandon(haste);
-}
+void Rule::abandon(EventSink::Haste haste) { parts_->announcer.abandon(haste); }
 
 }  // namespace setsuna

@@ -14,11 +14,10 @@ bool compares_numbers(std::optional<Relation> relation) {
 
 }  // namespace
 
-Trigger::Trigger(std::string text) : text_(std::move(text)) {
-  at_place(place(), [&] { parse(); });
+Trigger::Trigger(std::string text, std::string_view option)
+    : text_(std::move(text)), place_(fmt::format("{} {}", option, quote(text_, '"'))) {
+  at_place(place_, [&] { parse(); });
 }
-
-std::string Trigger::place() const { return "-trigger " + quote(text_, '"'); }
 
 void Trigger::parse() {
   static const RE2 form(R"((?is)\s*("[^"]+"|[^\s<>=!~]+))"
@@ -51,7 +50,7 @@ void Trigger::parse() {
   static const RE2 second_test(R"((?i)[<>=]|\s(?:and|or|&&|\|\|)\s)", RE2::Latin1);
   if (RE2::PartialMatch(value_, second_test)) {
     throw Error(
-        "a trigger is one comparison\n  repeat -trigger for several that must all hold, or use "
+        "a trigger is one comparison\n  repeat the option for several that must all hold, or use "
         "-query");
   }
 }
@@ -62,11 +61,11 @@ void Trigger::refuse_size() const {
   throw Error(
       "{}: sizes are plain numbers in this format, so leave out the unit\n  df -h gives bytes, and "
       "top KiB or MiB; run with no rule to see them. 100e9 is a number",
-      place());
+      place_);
 }
 
 void Trigger::prepare(const Window& stream) {
-  column_ = at_place(place(), [&] { return stream.column(column_name_); });
+  column_ = at_place(place_, [&] { return stream.column(column_name_); });
   const auto relation = parse_relation(sign_);
   if (compares_numbers(relation)) comparison_.emplace(column_, *relation, first_number(value_));
 }

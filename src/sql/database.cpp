@@ -2,16 +2,23 @@
 
 #include <algorithm>
 
+#include "scan_watch.hpp"
 #include "setsuna/base/names.hpp"
 
 namespace setsuna::sql {
 
 Database::Database(Duration timeout, const Window& own, StreamSource other_streams)
-    : timeout_(timeout), other_streams_(std::move(other_streams)), streams_{&own} {}
+    : timeout_(timeout),
+      other_streams_(std::move(other_streams)),
+      streams_{&own},
+      scans_(std::make_unique<ScanWatch>()) {}
+
+Database::~Database() = default;
 
 Query& Database::add(QuerySpec spec) {
   const auto source = [this](std::string_view name) { return open(name); };
-  return *queries_.emplace_back(std::make_unique<Query>(std::move(spec), timeout_, source));
+  return *queries_.emplace_back(
+      std::make_unique<Query>(std::move(spec), timeout_, source, *scans_));
 }
 
 const Window* Database::open(std::string_view name) {

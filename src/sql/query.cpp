@@ -6,6 +6,7 @@
 #include "dialect/traits.hpp"
 #include "look_back.hpp"
 #include "plan/plan.hpp"
+#include "scan_watch.hpp"
 
 namespace setsuna::sql {
 namespace {
@@ -57,6 +58,11 @@ class Rehearsal {
     }
   }
 
+  void run(const Moment& moment, absl::FunctionRef<bool(const ResultRow&)> read) {
+    NewestValues newest = watch_newest(query_, connection_);
+    Plan(connection_, spec_, query_, newest).reach(moment).program.run(moment, read);
+  }
+
  private:
   QuerySpec spec_;
   const Node& query_;
@@ -85,7 +91,8 @@ struct Query::Parts {
   std::optional<std::string> misfit;
 };
 
-Query::Query(QuerySpec spec, Duration timeout, StreamSource streams) : spec_(std::move(spec)) {
+Query::Query(QuerySpec spec, Duration timeout, StreamSource streams, ScanWatch& scans)
+    : spec_(std::move(spec)), scans_(scans) {
   at_place(spec_.origin, [&] {
     parts_ = std::make_unique<Parts>(spec_, timeout, std::move(streams));
     Connection& connection = parts_->connection;
@@ -103,16 +110,38 @@ void Query::run(const Moment& moment, absl::FunctionRef<bool(const ResultRow&)> 
     if (stream->gap()) throw Error("{}", *stream->gap());
   }
   if (parts_->misfit) throw Error("{}", *parts_->misfit);
-  if (is_ready()) parts_->plan->reach(moment).program.run(moment, read);
+  if (!is_ready()) {
+    // A timer may ask before the first record, and an input that never speaks is worth an answer.
+    const bool reads_only_own = reads_.size() == 1 && reads_[0].first == spec_.stream;
+    if (reads_only_own && !named_field())
+      Rehearsal(parts_->connection, spec_, parts_->tree).run(moment, read);
+    return;
+  }
+  Route& route = parts_->plan->reach(moment);
+  if (route.findings.cost < Cost::matches) return route.program.run(moment, read);
+  const auto began = ScanWatch::Clock::now();
+  route.program.run(moment, read);
+  scans_.note(spec_, began);
 }
 
 bool Query::is_ready() const { return parts_->plan.has_value(); }
 
 std::vector<std::string> Query::result_names() const { return parts_->plan->result_names(); }
 
-std::string Query::failure_message(Row record, const Error& error) const {
-  return fmt::format("{} failed at record {}: {}\n  {}", spec_.origin, record.id() + 1,
+std::string Query::failure_message(const Moment& moment, const Error& error) const {
+  const bool has_number = moment.record && moment.record->id() >= 0;
+  return fmt::format("{} failed at {}: {}\n  {}", spec_.origin,
+                     has_number ? fmt::format("record {}", moment.record->id() + 1)
+                                : std::string(TimestampWriter().write(moment.now)),
                      error.what(), spec_.text);
+}
+
+std::optional<std::string> Query::named_field() const {
+  std::optional<std::string> name;
+  for_each_within(parts_->tree, [&](const Node& node) {
+    if (node.kind == Kind::field) name = node.text;
+  });
+  return name;
 }
 
 bool Query::always_returns_row() const { return sql::always_returns_row(parts_->tree); }

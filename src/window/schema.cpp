@@ -93,17 +93,25 @@ std::shared_ptr<const Layout> Schema::layout_for(const std::shared_ptr<const Col
 }
 
 std::shared_ptr<const Layout> Schema::make_layout(const std::shared_ptr<const Columns>& names) {
+  add(columns_of_keys(*names));
+  auto layout = std::make_shared<Layout>(match(names));
+  for (size_t at = 0; at < layout->places.size(); ++at) {
+    if (layout->places[at] != Layout::absent) ++users_[at];
+  }
+  return layout;
+}
+
+Layout Schema::match(const std::shared_ptr<const Columns>& names) const {
   const Columns columns = columns_of_keys(*names);
-  add(columns);
   std::vector<uint16_t> places;
   for (size_t place = 0; place < columns.size(); ++place) {
     const auto id = find(columns[place]);
     if (!id) continue;
     const auto at = static_cast<size_t>(*id);
     places.resize(std::max(places.size(), at + 1), Layout::absent);
-    if (std::exchange(places[at], static_cast<uint16_t>(place)) == Layout::absent) ++users_[at];
+    places[at] = static_cast<uint16_t>(place);
   }
-  return std::make_shared<Layout>(Layout{names, std::move(places), this});
+  return {names, std::move(places), this};
 }
 
 void Schema::release(const Layout& layout) {

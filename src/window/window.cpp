@@ -75,14 +75,19 @@ void Window::clear() {
 void Window::release() {
   schema_.forget_texts();
   const int64_t released_before = released_batches_;
-  while (!batches_.empty() && batches_.front().first + batches_.front().view.size() <= begin_) {
+  const auto is_over = [&](const StoredBatch& batch) {
+    const Row last(batch, batch.view.size() - 1);
+    return last.id() < begin_ && last.time() + length_ != now_;
+  };
+  while (!batches_.empty() && is_over(batches_.front())) {
     if (const auto& layout = batches_.front().layout; layout.use_count() == 1)
       schema_.release(*layout);
     batches_.pop_front();
     ++released_batches_;
   }
   if (released_batches_ == released_before) return;
-  std::erase_if(segments_, [&](const auto& segment) { return segment.second <= begin_; });
+  const RowId kept = batches_.empty() ? stored_end_ : batches_.front().first;
+  std::erase_if(segments_, [&](const auto& segment) { return segment.second <= kept; });
 }
 
 size_t Window::bytes() const {

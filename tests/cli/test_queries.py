@@ -51,10 +51,10 @@ def test_a_query_past_its_deadline_is_reported_and_the_run_goes_on():
 
 def test_explain_gives_the_window_and_each_querys_cost_without_reading(start):
     process = start("--explain", "-query", "select 1 from pipe having avg(column1) > 1",
-                    "-eventquery", "select column0, count(*) from pipe"
+                    "-eventquery", "select column1, count(*) from pipe"
                     " where C_TIME > ago('2h') group by column0")
     assert process.wait(timeout=10) == 0
     window, query, event_query = process.finish().out.split("\n\n")
     assert window == "stream pipe keeps 2h"
     assert "runs as: SELECT 1" in query and "cost per record: constant" in query
-    assert "cost per record: a scan" in event_query and "GROUP BY needs" in event_query
+    assert "cost per record: a scan" in event_query and "column1 stands outside" in event_query

@@ -34,7 +34,7 @@ def test_standard_input_is_the_event_with_the_first_hundred_rows():
                  "-query", "select column0 as text, column0 / 2 as half from pipe",
                  input="".join(f"{n}\n" for n in range(150)))
     [event] = result.events
-    assert list(event) == ["stream", "time", "record", "rows"]
+    assert list(event) == ["rule", "state", "time", "stream", "key", "suppressed", "record", "rows"]
     assert (event["stream"], event["record"]) == ("pipe", {"COLUMN0": "149"})
     assert event["rows"] == [{"text": str(n), "half": n / 2} for n in range(100)]
 

@@ -318,7 +318,8 @@ def test_status_counts_each_stage(start):
     wait_until(lambda: [rule["actions_timed_out"] for rule in status()["rules"]] == [1])
     now = status()
     assert now["rules"] == [{
-        "pid": process.pid, "seen": 6, "passed_trigger": 5, "passed_query": 4, "failed_queries": 0,
+        "pid": process.pid, "name": "s", "events": 4, "suppressed": 0, "firing": 0,
+        "seen": 6, "passed_trigger": 5, "passed_query": 4, "failed_queries": 0,
         "actions_ok": 2, "actions_failed": 1, "actions_timed_out": 1,
         "rule": "column0 > 1; select 1 where :column0 < 6"}]
     [stream] = now["streams"]

@@ -30,7 +30,7 @@ TEST(Trigger, RefusesWhatItCannotMean) {
       {"V > high", "has none"},
       {"V => 5", "not an operator"},
       {"V ~ (", "bad regular expression"},
-      {"V > 1 and K < 2", "repeat -trigger"},
+      {"V > 1 and K < 2", "repeat the option"},
       {"VV = 1", "did you mean V?"}};
   for (const auto& refused : cases) {
     EXPECT_THAT(error_of([&] { matches({{refused.first}}, values("1")); }),

@@ -144,6 +144,14 @@ TEST(KeyedOracle, Groups) { EXPECT_GT(compare_with_scan(random_groups, 400), 280
 TEST(KeyedOracle, Lookups) { EXPECT_GT(compare_with_scan(random_lookup, 300), 180); }
 TEST(KeyedOracle, Joins) { EXPECT_GT(compare_with_scan(random_join, 200), 30); }
 
+TEST(KeyedOracle, AJoinFromNoKeyGivesTheOldestRowsFirst) {
+  const auto join = [](Dice& dice) {
+    return "select a.PKEYIDX, b.PKEYIDX from pipe a join pipe b on a.k = b.j and b.v " +
+           dice.pick({"> 9", "< 0 limit 5", "> 0 and a.v > 5"});
+  };
+  EXPECT_EQ(compare_with_scan(join, 40), 40);
+}
+
 TEST(KeyedOracle, ARowThatFailsHarmsOnlyItsOwnKey) {
   const std::string text = "select count(*) from pipe where k = :k and v ->> 'n' > 1";
   EXPECT_EQ(answer("K V", R"(a {"n":2}, b broken, a {"n":3})", text), "2");

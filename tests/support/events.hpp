@@ -21,6 +21,7 @@ inline Texts printed(Pipeline pipeline, const std::vector<Arrival>& records,
         {"K", "V"},
         {records.data() + i, records.data() + std::min(i + batch_size, records.size())}));
   }
+  engine.end_input();
   EXPECT_TRUE(engine.finish(start_time));
   return split(output, "\n");
 }

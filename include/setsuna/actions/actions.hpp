@@ -22,6 +22,7 @@ struct ActionSettings {
   Duration script_timeout = std::chrono::minutes(5);
 
   std::optional<std::string> query;
+  std::vector<std::string> webhooks;
 
   /// Print each event instead.
   bool dry_run = false;
@@ -35,8 +36,10 @@ struct ActionContext {
   ActionCounters& counters;
 };
 
-/// The actions that the settings ask for, or else the one that prints the record. Throws Error.
-std::vector<std::unique_ptr<EventSink>> make_actions(const ActionSettings& settings,
-                                                     const ActionContext& context);
+using Actions = std::vector<std::unique_ptr<EventSink>>;
+
+/// The actions that the settings ask for, or else one that prints: the record, or for an alert the
+/// whole event. Throws Error.
+Actions make_actions(const ActionSettings& settings, bool is_alert, const ActionContext& context);
 
 }  // namespace setsuna

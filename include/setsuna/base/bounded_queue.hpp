@@ -19,7 +19,11 @@ class BoundedQueue {
   /// Waits for room; an item of any size fits in the end. Returns false if the queue was closed.
   bool push(Item item, size_t bytes) {
     std::unique_lock lock(mutex_);
-    if (bytes_ >= capacity_) has_room_.wait(lock, [&] { return closed_ || half_empty(); });
+    if (bytes_ >= capacity_) {
+      if (waiting_++ == 0) full_since_ = steady_time();
+      has_room_.wait(lock, [&] { return closed_ || half_empty(); });
+      if (--waiting_ == 0) time_full_ += steady_time() - full_since_;
+    }
     if (closed_) return false;
     items_.emplace_back(std::move(item), bytes);
     bytes_ += bytes;
@@ -53,6 +57,12 @@ class BoundedQueue {
     has_room_.notify_all();
   }
 
+  /// For how long in all it has kept some producer waiting.
+  [[nodiscard]] Duration time_full() const {
+    const std::lock_guard lock(mutex_);
+    return waiting_ > 0 ? time_full_ + steady_time() - full_since_ : time_full_;
+  }
+
   /// Closed, and nothing is left.
   [[nodiscard]] bool drained() const {
     const std::lock_guard lock(mutex_);
@@ -79,6 +89,9 @@ class BoundedQueue {
   std::deque<std::pair<Item, size_t>> items_;
   size_t bytes_ = 0;
   bool closed_ = false;
+  int waiting_ = 0;
+  Duration full_since_{};
+  Duration time_full_{};
 };
 
 }  // namespace setsuna

@@ -10,6 +10,8 @@ namespace setsuna {
 struct Command {
   std::string path;
   std::vector<std::string> words;
+  /// As `NAME=value`, beside or in place of our own.
+  std::vector<std::string> variables;
 };
 
 /// Splits at white space. Quotes and backslashes group as in a shell; nothing is expanded.

@@ -10,7 +10,7 @@ class Counter {
  public:
   void add(int64_t count = 1) { value_.fetch_add(count, std::memory_order_relaxed); }
   /// Cheaper, for a counter that only one thread changes.
-  void bump() { value_.store(get() + 1, std::memory_order_relaxed); }
+  void bump(int64_t count = 1) { value_.store(get() + count, std::memory_order_relaxed); }
   [[nodiscard]] int64_t get() const { return value_.load(std::memory_order_relaxed); }
 
  private:
@@ -26,12 +26,18 @@ struct InputCounters {
   Counter rejected;
 };
 
-/// Each stage counts some of the one before.
 struct RuleCounters {
+  // Each of these stages counts some of the one before.
   Counter seen;
   Counter passed_triggers;
   Counter passed_queries;
+
   Counter failed_queries;
+  Counter events;
+  /// By a cooldown.
+  Counter suppressed;
+  /// How many keys are, at present.
+  Counter firing;
 };
 
 struct ActionCounters {

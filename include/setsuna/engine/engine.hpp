@@ -29,6 +29,12 @@ class Engine final : public BatchSink {
   bool accept(Batch batch) override;
   /// Lets time pass without a record.
   void idle(Instant now);
+  /// The input has ended, so no more records come at the stream's present time.
+  void end_input();
+  /// Once this time has passed, `idle` has something to do. The end of time for never.
+  [[nodiscard]] Instant due() const { return rule_.due(); }
+  /// Says for how long in all the input had been held back, before the next batch or idle time.
+  void excuse(Duration held) { rule_.excuse(held); }
 
   /// Waits for the actions. Returns whether every query was answered and every event acted on.
   bool finish(Instant now);
@@ -41,6 +47,9 @@ class Engine final : public BatchSink {
   void fit_windows();
   void keep_named_columns();
   void prepare();
+  void start_clock(Instant now);
+  void wake_before(Instant time);
+  void test_records(const Batch& batch);
   void tell_of_awaited(Instant now);
   bool report_columns_that_never_came();
   void debug_input(Row record, const std::string* line);
@@ -53,6 +62,8 @@ class Engine final : public BatchSink {
   Rule rule_;
   /// Whether `-column` or a record has told the own stream's columns.
   bool knows_columns_;
+  /// A replay's starts with its first record.
+  bool clock_runs_ = false;
   /// The version of the streams that the rule is prepared for.
   int64_t prepared_version_ = 0;
   /// When to report the columns of a later table or record that have still not come.

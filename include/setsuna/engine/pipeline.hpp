@@ -22,6 +22,7 @@ struct Pipeline {
   std::optional<Duration> window;
 
   Condition condition;
+  AlertSettings alert;
   /// Zero sets no limit.
   Duration query_timeout = std::chrono::seconds(10);
   ActionSettings actions;

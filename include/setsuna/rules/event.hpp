@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -7,16 +8,32 @@
 
 namespace setsuna {
 
-/// A record for which a rule held. It lasts only while it is being delivered.
+/// What a rule tells its actions. It lasts only while it is being delivered.
 struct Event {
-  std::string_view stream;
-  Instant time;
+  enum class State { match, firing, resolved };
+
+  State state;
+  /// How many events the cooldown has kept back since the last.
+  int64_t suppressed;
+  /// For an event that no record brought about: the query's row, or the key's columns.
   Row record;
   /// The first rows of the rule's queries, as JSON objects with commas between.
   std::string_view rows;
+  /// For people, if the record and the rows do not say why: "no record for 5m".
+  std::string_view cause;
+
+  Instant time;
+  std::string_view rule;
+  std::string_view stream;
+  /// The values of `--per`, as a line of CSV.
+  std::optional<std::string_view> key;
+  /// It must be acted on after the earlier events of its key.
+  bool is_ordered = false;
 };
 
-/// Appends `{"stream":…,"time":…,"record":{…},"rows":[…]}`.
+std::string_view name_of(Event::State state);
+
+/// Appends it as a JSON object.
 void append_json(std::string& out, const Event& event);
 
 /// An action. The engine thread calls it, and only `abandon` may come from another.

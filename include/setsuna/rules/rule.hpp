@@ -6,52 +6,69 @@
 
 #include "setsuna/base/counters.hpp"
 #include "setsuna/base/printer.hpp"
-#include "setsuna/base/report.hpp"
 #include "setsuna/rules/event.hpp"
+#include "setsuna/rules/settings.hpp"
 #include "setsuna/rules/trigger.hpp"
 #include "setsuna/sql/database.hpp"
 
 namespace setsuna {
 
-/// All of it must hold.
-struct Condition {
-  struct Query {
-    enum class Language { sql, easy };
-
-    Language language;
-    std::string text;
-  };
-
-  std::vector<std::string> triggers;
-  std::vector<Query> queries;
-  /// An SQL query holds if its first value is at least 1, not if it has a row.
-  bool count = false;
+/// What a rule works with. All of it outlives the rule.
+struct RuleContext {
+  const Window& stream;
+  sql::Database& database;
+  Printer& printer;
+  RuleCounters& counters;
 };
 
-/// Tests each record of a stream, and tells its actions of those that match. Engine thread only.
+class Watch;
+
+/// Tests a stream's records and watches its clock, and tells its actions of the events. Engine
+/// thread only.
 class Rule {
  public:
-  /// Throws Error for a mistake in the condition.
-  Rule(const Condition& condition, const Window& stream, sql::Database& database, Printer& printer,
-       RuleCounters& counters);
+  /// Throws Error for a mistake in the settings.
+  Rule(const Condition& condition, const AlertSettings& alert, const RuleContext& context);
+  Rule(const Rule&) = delete;
+  Rule& operator=(const Rule&) = delete;
+  ~Rule();
 
   void add_action(std::unique_ptr<EventSink> action);
 
-  [[nodiscard]] const std::vector<Trigger>& triggers() const { return triggers_; }
+  [[nodiscard]] const std::string& name() const;
+  /// Those of the stream that it names outside its queries.
+  [[nodiscard]] Columns named_columns() const;
+  /// Throws Error if a trigger compares with a size such as `100G`.
+  void refuse_sizes() const;
 
-  /// Call it when the stream has gained columns. Throws Error if a trigger's is not among them.
-  void prepare();
+  // When the stream has gained columns, call these before and after preparing the database. They
+  // throw Error if one that is needed is not among them.
+  void prepare_triggers();
+  void prepare_key();
+
+  /// Starts its clock, at the stream's present time.
+  void start();
 
   /// The record is the newest that the stream has revealed.
   void test(Row record) {
+    if (!passes(where_, "--where", record)) return;
     counters_.seen.bump();
-    for (Trigger& trigger : triggers_) {
-      if (printer_.debugging())
-        printer_.debug(record.time(), "-trigger Query", trigger.describe(record));
-      if (!trigger.passes(record)) return;
+    if (passes(triggers_, "-trigger Query", record)) {
+      ask(record);
+    } else if (keeps_state_) {
+      miss(record);
     }
-    ask(record);
   }
+
+  /// Whether it ever has something to do without a record.
+  [[nodiscard]] bool has_timers() const { return keeps_state_; }
+  /// When it next has something to do without a record; the end of time for never. Wake it after
+  /// the records of that time, and before any later one or the release of the rows that it hides.
+  [[nodiscard]] Instant due() const;
+  /// Does what is due by the stream's present time. No record comes before `next`.
+  void wake(Instant next);
+  /// For so long in all, no record could come because the input was held back.
+  void excuse(Duration held);
 
   /// Waits for the actions. Returns whether every query was answered and every event acted on.
   bool finish();
@@ -59,26 +76,26 @@ class Rule {
   void abandon(EventSink::Haste haste);
 
  private:
-  struct Question {
-    sql::Query* query;
-    bool counts;
-  };
+  struct Parts;
 
+  bool passes(std::vector<Trigger>& triggers, std::string_view label, Row record) {
+    for (Trigger& trigger : triggers) {
+      if (printer_.debugging()) printer_.debug(record.time(), label, trigger.describe(record));
+      if (!trigger.passes(record)) return false;
+    }
+    return true;
+  }
   void ask(Row record);
-  bool holds(const Question& question, const sql::Moment& moment);
-  void keep_row(const sql::ResultRow& row);
+  void miss(Row record);
 
   const Window& stream_;
   Printer& printer_;
   RuleCounters& counters_;
+  std::vector<Trigger> where_;
   std::vector<Trigger> triggers_;
-  std::vector<Question> questions_;
-  std::vector<std::unique_ptr<EventSink>> actions_;
-  RepeatedFault failures_{"failed queries"};
-
-  int rows_wanted_ = 0;
-  int rows_kept_ = 0;
-  std::string rows_;
+  std::unique_ptr<Parts> parts_;
+  std::unique_ptr<Watch> watch_;
+  bool keeps_state_ = false;
 };
 
 }  // namespace setsuna

@@ -13,8 +13,8 @@ namespace setsuna {
 /// `COLUMN OP VALUE`: a test of one record.
 class Trigger {
  public:
-  /// Throws Error.
-  explicit Trigger(std::string text);
+  /// `option` is where the user wrote it. Throws Error.
+  explicit Trigger(std::string text, std::string_view option = "-trigger");
 
   [[nodiscard]] const std::string& column_name() const { return column_name_; }
 
@@ -26,15 +26,19 @@ class Trigger {
 
   bool passes(Row record) { return comparison_ ? comparison_->passes(record) : test_text(record); }
 
+  /// Whether the record came without a value in its column.
+  bool lacks_field(Row record) { return reader_.read_field(record, column_).is_null(); }
+
   /// With the record's field in place of the column's name: `9 > 1`.
   std::string describe(Row record);
 
  private:
   void parse();
-  [[nodiscard]] std::string place() const;
   bool test_text(Row record);
 
   std::string text_;
+  /// For messages.
+  std::string place_;
   std::string column_name_;
   /// In lower case, with single spaces.
   std::string sign_;

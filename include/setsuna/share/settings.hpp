@@ -27,6 +27,7 @@ struct Profile {
   Duration window{};
   /// For `setsuna status`.
   std::string input;
+  std::string rule_name;
   std::string rule;
 };
 

@@ -21,7 +21,7 @@ class Database {
   Database(Duration timeout, const Window& own, StreamSource other_streams = {});
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
-  ~Database() = default;
+  ~Database();
 
   /// Refuses, by throwing Error, all that is wrong whatever the columns turn out to be.
   Query& add(QuerySpec spec);
@@ -41,6 +41,7 @@ class Database {
   Duration timeout_;
   StreamSource other_streams_;
   std::vector<const Window*> streams_;
+  std::unique_ptr<ScanWatch> scans_;
   std::vector<std::unique_ptr<Query>> queries_;
 };
 

@@ -68,22 +68,24 @@ class ResultRow {
   [[nodiscard]] virtual Value value(int column) const = 0;
 };
 
+class ScanWatch;
+
 /// A SELECT that is asked again and again. A Database makes it and keeps it up to date.
 class Query {
  public:
-  Query(QuerySpec spec, Duration timeout, StreamSource streams);
+  Query(QuerySpec spec, Duration timeout, StreamSource streams, ScanWatch& scans);
   Query(const Query&) = delete;
   Query& operator=(const Query&) = delete;
   ~Query();
 
   [[nodiscard]] const QuerySpec& spec() const { return spec_; }
 
-  /// Gives each row to `read`, while that returns true. Until it is ready there are none. Throws
-  /// Error if the query fails, or if a stream lacks rows.
+  /// Gives each row to `read`, while that returns true. While it waits for another
+  /// process's stream there are none. Throws Error if the query fails, or if a stream lacks rows.
   void run(const Moment& moment, absl::FunctionRef<bool(const ResultRow&)> read);
 
   /// What to report when `run` has thrown.
-  [[nodiscard]] std::string failure_message(Row record, const Error& error) const;
+  [[nodiscard]] std::string failure_message(const Moment& moment, const Error& error) const;
 
   /// The streams that it names.
   [[nodiscard]] const std::vector<std::pair<const Window*, LookBack>>& reads() const {
@@ -91,6 +93,8 @@ class Query {
   }
   /// All that could be names of columns. Those must be kept in its streams.
   [[nodiscard]] Columns named_columns() const;
+  /// A `:name` that it has, if it needs a record.
+  [[nodiscard]] std::optional<std::string> named_field() const;
   /// Whether it is prepared, which waits until the columns of all those are known.
   [[nodiscard]] bool is_ready() const;
   /// It is ready.
@@ -112,6 +116,7 @@ class Query {
   void expire();
 
   QuerySpec spec_;
+  ScanWatch& scans_;
   std::vector<std::pair<const Window*, LookBack>> reads_;
   Cost cost_ = Cost::scan;
   std::unique_ptr<Parts> parts_;

@@ -59,6 +59,8 @@ class Schema {
 
   /// Adds a batch's columns, and removes those that neither it nor an earlier layout has.
   std::shared_ptr<const Layout> layout_for(const std::shared_ptr<const Columns>& names);
+  /// The layout of records that are not the stream's. It adds no column, and needs no release.
+  [[nodiscard]] Layout match(const std::shared_ptr<const Columns>& names) const;
   /// No batch has this layout any more.
   void release(const Layout& layout);
 

@@ -67,6 +67,10 @@ class Window {
     if (row.time() > now_) advance(row.time());
     return row;
   }
+  /// The time of the row that would be revealed, if there is one.
+  std::optional<Instant> next_time() {
+    return end_ == stored_end_ ? std::nullopt : std::optional(newest_.at(end_).time());
+  }
   /// Reveals all of them, and advances to `now`.
   void reveal_all(Instant now);
 
@@ -75,7 +79,8 @@ class Window {
   /// Hides all rows. Those that come next may be older than they were.
   void clear();
 
-  /// Lets go of the batches that have only hidden rows. Whoever keeps rows must have let those go.
+  /// Lets go of the batches that have only hidden rows. Whoever keeps rows must have let those go,
+  /// except any that expire at this very time: what is due then has yet to be done.
   void release();
 
   [[nodiscard]] Instant now() const { return now_; }

@@ -16,8 +16,10 @@ void Index::enter(Row row) {
 void Index::drop_oldest() {
   Lists::Entry& entry = *members_.front();
   members_.pop_front();
-  entry.second.pop_front();
-  if (!entry.second.empty()) return;
+  if (entry.second.items().size() > 1) {
+    if (on_shorten) on_shorten(entry);
+    return entry.second.pop_front();
+  }
   if (on_key) on_key(entry, -1);
   lists_.erase(entry);
 }
@@ -47,6 +49,11 @@ JoinedRows::JoinedRows(Workspace& workspace, const RangeSpec& range, const std::
     other.lists().for_each_equal(values_of(entry.first),
                                  [&](const auto& /*partner*/) { count_partner(entry, sign); });
   };
+  own_.on_shorten = [this](const Index::Lists::Entry& entry) {
+    if (matches_.empty() || matches_.begin()->second.entry != &entry) return;
+    const Match oldest = matches_.extract(matches_.begin()).mapped();
+    matches_.emplace(entry.second.items()[1].id(), oldest);
+  };
   other.on_key = [this](const Index::Lists::Entry& partner, int sign) {
     own_.lists().for_each_equal(values_of(partner.first),
                                 [&](const auto& entry) { count_partner(entry, sign); });
@@ -54,22 +61,33 @@ JoinedRows::JoinedRows(Workspace& workspace, const RangeSpec& range, const std::
 }
 
 void JoinedRows::count_partner(const Index::Lists::Entry& entry, int sign) {
-  const auto match = matches_.try_emplace(entry.first, Match{&entry}).first;
+  const auto match = matches_.try_emplace(entry.second.front().id(), Match{&entry}).first;
   if ((match->second.partners += sign) == 0) matches_.erase(match);
 }
 
 void JoinedRows::start(std::span<const Value> /*key*/, Reading& reading) const {
-  give(matches_.begin(), reading);
+  reading.later_runs.clear();
+  reading.place = -1;
+  resume(reading);
 }
 
+/// Merges the keys' rows one by one. A key joins the heap of later runs when its turn has come.
 void JoinedRows::resume(Reading& reading) const {
-  give(matches_.upper_bound(*reading.place), reading);
-}
-
-void JoinedRows::give(Matches::const_iterator match, Reading& reading) const {
-  if (match == matches_.end()) return;
-  reading.place = &match->second.entry->first;
-  reading.run = match->second.entry->second.items();
+  const auto first_id = [](std::span<const Row> run) { return run.front().id(); };
+  auto& heap = reading.later_runs;
+  const auto next = matches_.upper_bound(reading.place);
+  if (next != matches_.end() && (heap.empty() || next->first < first_id(heap.front()))) {
+    reading.place = next->first;
+    heap.push_back(next->second.entry->second.items());
+  } else if (!heap.empty()) {
+    std::ranges::pop_heap(heap, std::greater(), first_id);
+  } else {
+    return;
+  }
+  reading.run = heap.back().first(1);
+  heap.back() = heap.back().subspan(1);
+  if (heap.back().empty()) return heap.pop_back();
+  std::ranges::push_heap(heap, std::greater(), first_id);
 }
 
 }  // namespace setsuna::sql

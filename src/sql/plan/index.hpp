@@ -25,8 +25,10 @@ class Index final : public State, public PickedRows, RowReceiver {
 
   [[nodiscard]] const Lists& lists() const { return lists_; }
 
-  /// Is called with 1 when a key has got its first row, and with -1 as it loses its last.
+  /// Is called with 1 when a key has got its first row, and with -1 before it loses its last.
   std::function<void(const Lists::Entry&, int)> on_key;
+  /// Is called before a key loses any other row.
+  std::function<void(const Lists::Entry&)> on_shorten;
 
  private:
   void enter(Row row) override;
@@ -41,7 +43,7 @@ class Index final : public State, public PickedRows, RowReceiver {
   std::deque<Lists::Entry*> members_;
 };
 
-/// The rows of one side of a join whose key is on the other side too, key by key.
+/// The rows of one side of a join whose key is on the other side too, oldest first.
 class JoinedRows final : public State, public PickedRows {
  public:
   /// `other` is still empty, and its key has as many values.
@@ -59,13 +61,12 @@ class JoinedRows final : public State, public PickedRows {
     /// How many of the other side's keys equal it.
     int partners = 0;
   };
-  using Matches = absl::btree_map<std::string_view, Match>;
 
   void count_partner(const Index::Lists::Entry& entry, int sign);
-  void give(Matches::const_iterator match, Reading& reading) const;
 
   Index own_;
-  Matches matches_;
+  /// By the oldest row of each.
+  absl::btree_map<RowId, Match> matches_;
 };
 
 }  // namespace setsuna::sql

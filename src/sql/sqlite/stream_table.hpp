@@ -21,7 +21,8 @@ class PickedRows {
     bool backwards = false;
     /// For the giver's own use.
     std::vector<Row> merged;
-    const std::string* place = nullptr;
+    std::vector<std::span<const Row>> later_runs;
+    RowId place = 0;
   };
 
   virtual ~PickedRows() = default;

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "setsuna/base/counters.hpp"
+#include "setsuna/base/report.hpp"
+#include "setsuna/net/http_client.hpp"
+
+namespace setsuna {
+
+/// Posts events to one URL in order, from a thread of its own, and tries each again while that may
+/// help.
+class Poster {
+ public:
+  struct Letter {
+    std::string body;
+    /// What a report calls it.
+    std::string summary;
+  };
+
+  Poster(HttpClient client, ActionCounters& counters);
+  Poster(const Poster&) = delete;
+  Poster& operator=(const Poster&) = delete;
+  ~Poster() { wait_for_all(); }
+
+  /// If the queue is full it waits while the receiver takes events, and otherwise gives up on the
+  /// oldest.
+  void post(Letter letter);
+
+  /// Waits for the events, but not long for a receiver that fails. Returns whether all arrived.
+  bool finish();
+  /// Posts no more, and reports no more. Any thread may call it.
+  void abandon();
+
+ private:
+  struct Queued : Letter {
+    [[nodiscard]] size_t bytes() const;
+
+    std::optional<Duration> first_tried;
+  };
+  using Lock = std::unique_lock<std::mutex>;
+
+  void work();
+  void try_oldest(Lock& lock);
+  void pause(Lock& lock, Duration asked_for);
+  Queued take_oldest();
+  void give_up(const Letter& letter, std::string_view why);
+  void wait_for_all();
+
+  HttpClient client_;
+  ActionCounters& counters_;
+  RepeatedFault losses_;
+  RepeatedFault setbacks_{"webhook outages"};
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Queued> queue_;
+  size_t bytes_ = 0;
+  /// Of the last attempt; empty if that worked.
+  std::string problem_;
+  Duration back_off_{};
+  /// On the steady clock: when the receiver last answered for good, or had nothing to answer.
+  Duration last_progress_{};
+  std::optional<Duration> closed_at_;
+  bool posting_ = false;
+  bool abandoned_ = false;
+
+  std::thread thread_;
+};
+
+}  // namespace setsuna

@@ -1,0 +1,79 @@
+#include <absl/strings/str_replace.h>
+
+#include "kinds.hpp"
+#include "poster.hpp"
+#include "setsuna/base/text.hpp"
+#include "setsuna/record/json.hpp"
+
+namespace setsuna {
+namespace {
+
+constexpr Duration request_timeout = std::chrono::seconds(10);
+
+/// One line: `cpu firing for web1: {"idle":4} (3 suppressed)`.
+std::string summarize(const Event& event) {
+  std::string details(event.cause.empty() ? event.rows : event.cause);
+  if (details.empty()) JsonRecordWriter().append(details, event.record.record());
+  return fmt::format("{} {}{}: {}{}", excerpt(event.rule), name_of(event.state),
+                     event.key ? " for " + excerpt(*event.key) : "", excerpt(details),
+                     event.suppressed > 0 ? fmt::format(" ({} suppressed)", event.suppressed) : "");
+}
+
+/// So that a field cannot make a link in a chat, or call the whole channel. A space of no width
+/// goes after an @.
+std::string without_markup(const std::string& text) {
+  return absl::StrReplaceAll(text, {{"&", "&amp;"},
+                                    {"<", "&lt;"},
+                                    {">", "&gt;"},
+                                    {"](", "]\u200B("},
+                                    {"@all", "@\u200Ball"},
+                                    {"@channel", "@\u200Bchannel"},
+                                    {"@everyone", "@\u200Beveryone"},
+                                    {"@here", "@\u200Bhere"}});
+}
+
+class WebhookAction final : public EventSink {
+ public:
+  WebhookAction(HttpClient client, const ActionContext& context)
+      : origin_(client.origin()),
+        printer_(context.printer),
+        poster_(std::move(client), context.counters) {}
+
+  [[nodiscard]] bool wants_rows() const override { return true; }
+
+  void deliver(const Event& event) override {
+    Poster::Letter letter{.summary = summarize(event)};
+    append_json(letter.body, event);
+    letter.body.pop_back();
+    append_json_key(letter.body, "text");
+    append_json(letter.body, without_markup(letter.summary));
+    letter.body += '}';
+
+    if (printer_.debugging())
+      printer_.debug(event.time, "--webhook", origin_ + " " + letter.summary);
+    // The poster may make us wait.
+    printer_.flush();
+    poster_.post(std::move(letter));
+  }
+
+  bool finish() override { return poster_.finish(); }
+  void abandon(Haste /*haste*/) override { poster_.abandon(); }
+
+ private:
+  std::string origin_;
+  Printer& printer_;
+  Poster poster_;
+};
+
+}  // namespace
+
+void add_webhook_actions(const ActionSettings& settings, const ActionContext& context,
+                         Actions& actions) {
+  for (const std::string& url : settings.webhooks) {
+    HttpClient client =
+        at_place("--webhook", [&] { return HttpClient(url, "application/json", request_timeout); });
+    actions.push_back(std::make_unique<WebhookAction>(std::move(client), context));
+  }
+}
+
+}  // namespace setsuna

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+
+#include "setsuna/base/counters.hpp"
+#include "setsuna/rules/event.hpp"
+#include "setsuna/rules/settings.hpp"
+
+namespace setsuna {
+
+/// Turns one key's matches and misses into events.
+class Alarm {
+ public:
+  /// A pending key waits for `--for`.
+  enum class Phase : uint8_t { quiet, pending, firing };
+
+  /// What all of a rule's alarms share.
+  struct Policy {
+    Policy(const AlertSettings& alert, RuleCounters& rule_counters)
+        : hold_for(alert.hold_for.value_or(Duration())),
+          cooldown(alert.cooldown.value_or(Duration())),
+          tells_changes(alert.tells_changes()),
+          counters(rule_counters) {}
+
+    Duration hold_for;
+    Duration cooldown;
+    bool tells_changes;
+    RuleCounters& counters;
+  };
+
+  struct News {
+    Event::State state;
+    int64_t suppressed;
+  };
+
+  std::optional<News> match(Instant now, const Policy& policy);
+  /// The condition still holds, but that is no new match.
+  std::optional<News> persist(Instant now, const Policy& policy);
+  std::optional<News> miss(const Policy& policy);
+
+  [[nodiscard]] Phase phase() const { return phase_; }
+  /// When `persist` would have news; the end of time for never.
+  [[nodiscard]] Instant next_news(const Policy& policy) const;
+  /// From when on a new alarm could take a quiet one's place. `quiet_until` is how long to remember
+  /// that events were suppressed.
+  [[nodiscard]] Instant needed_until(Instant quiet_until) const {
+    return suppressed_ > 0 ? std::max(cool_at_, quiet_until) : cool_at_;
+  }
+
+ private:
+  void suppress(const Policy& policy);
+
+  /// When the pending phase ends, and when the cooldown does.
+  Instant ripe_at_;
+  Instant cool_at_ = Instant::min();
+  int64_t suppressed_ = 0;
+  Phase phase_ = Phase::quiet;
+  /// Its `firing` has been sent.
+  bool told_ = false;
+};
+
+}  // namespace setsuna

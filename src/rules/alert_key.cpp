@@ -1,0 +1,56 @@
+#include "alert_key.hpp"
+
+#include "setsuna/record/batch_builder.hpp"
+#include "setsuna/record/csv.hpp"
+#include "setsuna/record/key.hpp"
+
+namespace setsuna {
+
+void AlertKey::prepare() {
+  columns_.clear();
+  for (const std::string& name : names_) columns_.push_back(stream_.column(name));
+}
+
+const std::string& AlertKey::of(Row record) {
+  key_.clear();
+  for (const ColumnId column : columns_) append(key_, reader_.read_field(record, column));
+  return key_;
+}
+
+void AlertKey::append(std::string& key, Field field) {
+  append_key(key, field.is_null() ? Value() : Value(field.text));
+}
+
+bool AlertKey::lacks_a_value(std::string_view key) {
+  while (!key.empty()) {
+    if (take_value(key).is_null()) return true;
+  }
+  return false;
+}
+
+void AlertKey::append_text(std::string& out, std::string_view key) {
+  const Value first = take_value(key);
+  // A value by itself is left as it is, for a script to use.
+  if (key.empty()) {
+    out += to_text(first);
+    return;
+  }
+  append_csv(out, to_text(first));
+  while (!key.empty()) append_csv(out += ',', to_text(take_value(key)));
+}
+
+LooseRows AlertKey::record_of(std::string_view key) const {
+  const Schema& schema = stream_.schema();
+  BatchBuilder builder;
+  auto names = std::make_shared<Columns>();
+  for (const std::string& name : names_) {
+    const ColumnId column = schema.find(name).value_or(row_id_column);
+    names->push_back(column >= 0 ? schema.columns()[static_cast<size_t>(column)] : name);
+    const Value value = take_value(key);
+    builder.add(value.is_null() ? null_field : Field{value.text()});
+  }
+  builder.end_record(stream_.now());
+  return {schema, builder.finish(std::move(names))};
+}
+
+}  // namespace setsuna

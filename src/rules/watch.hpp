@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+
+#include "alert_key.hpp"
+#include "announcer.hpp"
+#include "questions.hpp"
+
+namespace setsuna {
+
+/// The parts of a rule. They outlive its watch.
+struct WatchContext {
+  const AlertSettings& alert;
+  RuleContext rule;
+  Questions& questions;
+  AlertKey& key;
+  Announcer& announcer;
+};
+
+/// Decides when a rule has an event. Its members are those of Rule, which says when they are
+/// called.
+class Watch {
+ public:
+  explicit Watch(const WatchContext& context) : context_(context) {}
+  Watch(const Watch&) = delete;
+  Watch& operator=(const Watch&) = delete;
+  virtual ~Watch() = default;
+
+  virtual void prepare() { context_.key.prepare(); }
+  virtual void start() {}
+
+  /// If not, it needs neither misses nor waking.
+  [[nodiscard]] virtual bool keeps_state() const { return true; }
+  /// After a match, the questions have their rows.
+  virtual void observe(Row record, bool matched) = 0;
+
+  [[nodiscard]] virtual Instant due() const { return Instant::max(); }
+  virtual void wake(Instant /*next*/) {}
+  virtual void excuse(Duration /*held*/) {}
+
+ protected:
+  [[nodiscard]] const WatchContext& context() const { return context_; }
+  [[nodiscard]] Instant now() const { return context_.rule.stream.now(); }
+
+ private:
+  WatchContext context_;
+};
+
+/// Each match is an event.
+std::unique_ptr<Watch> make_plain_watch(const WatchContext& context);
+/// `--on-change`, `--for` or `--cooldown`.
+std::unique_ptr<Watch> make_record_watch(const WatchContext& context);
+/// `--every`.
+std::unique_ptr<Watch> make_timer_watch(const WatchContext& context);
+/// `--absent`. Throws Error if the expected keys cannot be read.
+std::unique_ptr<Watch> make_absence_watch(const WatchContext& context);
+
+}  // namespace setsuna

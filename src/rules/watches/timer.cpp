@@ -1,0 +1,161 @@
+#include <absl/container/flat_hash_map.h>
+
+#include <cmath>
+
+#include "alarm.hpp"
+#include "setsuna/base/names.hpp"
+#include "setsuna/base/text.hpp"
+#include "setsuna/record/batch_builder.hpp"
+#include "setsuna/record/json.hpp"
+#include "timed_keys.hpp"
+#include "watch.hpp"
+
+namespace setsuna {
+namespace {
+
+void add_field(BatchBuilder& builder, Value value) {
+  if (value.is_text()) return builder.add(value.text());
+  const bool is_finite = value.is_number() && std::isfinite(value.real());
+  is_finite ? builder.add({to_text(value), FieldType::number}) : builder.add(null_field);
+}
+
+/// Ticks at the multiples of its interval. The query's rows stand for records.
+class TimerWatch final : public Watch {
+ public:
+  explicit TimerWatch(const WatchContext& context)
+      : Watch(context),
+        interval_(*context.alert.every),
+        policy_(context.alert, context.rule.counters) {}
+
+  void prepare() override {
+    const sql::Query& query = context().questions.first();
+    if (!query.is_ready()) return;
+    const Columns results = query.result_names();
+    for (const std::string& name : context().key.names()) {
+      if (has_name(results, name)) continue;
+      throw Error(
+          "with --every it names columns of the query's result, which has no {}\n  {}They are: {}",
+          name, did_you_mean(name, results), join(results, " "));
+    }
+  }
+
+  void start() override { next_tick_ = tick_from(now()); }
+  void observe(Row /*record*/, bool /*matched*/) override {}
+  [[nodiscard]] Instant due() const override { return next_tick_; }
+
+  void wake(Instant next) override {
+    const bool has_rows = std::ranges::any_of(
+        context().questions.first().reads(),
+        [](const auto& read) { return read.first->begin() < read.first->end(); });
+    tick();
+    // Until the next record each tick would give the same again, which is news only to an alarm
+    // that waits.
+    Instant wanted = next;
+    for (const Entry* entry : active_)
+      wanted = std::min(wanted, entry->second.alarm.next_news(policy_));
+    next_tick_ = tick_from(std::max(has_rows ? now() : wanted, now() + Duration(1)));
+  }
+
+ private:
+  struct State {
+    Alarm alarm;
+    Instant heard = Instant::min();
+  };
+  using Entry = TimedKeys<State>::Entry;
+
+  [[nodiscard]] Instant tick_from(Instant time) const {
+    return time + (interval_ - time.time_since_epoch() % interval_) % interval_;
+  }
+
+  void tick() {
+    BatchBuilder builder;
+    auto names = std::make_shared<Columns>();
+    const bool answered = context().questions.read_matches([&](const sql::ResultRow& row) {
+      for (int column = 0; column < row.size(); ++column) {
+        if (builder.empty()) names->emplace_back(row.name(column));
+        add_field(builder, row.value(column));
+      }
+      builder.end_record(now());
+    });
+    if (!answered) return;
+    const std::vector<Entry*> were_active = std::exchange(active_, {});
+    if (!builder.empty()) match({context().rule.stream.schema(), builder.finish(names)});
+    for (Entry* entry : were_active) {
+      if (entry->second.heard != now()) miss(*entry);
+    }
+    while (Entry* entry = keys_.take_due(now())) {
+      if (entry->second.alarm.phase() == Alarm::Phase::quiet) free_in_time(*entry);
+    }
+  }
+
+  void match(const LooseRows& rows) {
+    const std::vector<std::string> keys = keys_of(rows);
+    // A `firing` has all the rows of its key, and a `match` its own.
+    absl::flat_hash_map<std::string_view, std::vector<uint32_t>> rows_by_key;
+    for (uint32_t i = 0; policy_.tells_changes && i < rows.size(); ++i)
+      rows_by_key[keys[i]].push_back(i);
+
+    for (uint32_t i = 0; i < rows.size(); ++i) {
+      context().rule.counters.passed_queries.bump();
+      Entry& entry = keys_.find_or_add(keys[i]);
+      if (std::exchange(entry.second.heard, now()) != now()) active_.push_back(&entry);
+      const auto news = entry.second.alarm.match(now(), policy_);
+      if (!news) continue;
+      const std::string json =
+          to_json(rows, policy_.tells_changes ? rows_by_key[keys[i]] : std::vector{i});
+      context().announcer.announce(keys[i], {news->state, news->suppressed, rows[i], json});
+    }
+  }
+
+  void miss(Entry& entry) {
+    if (const auto news = entry.second.alarm.miss(policy_)) {
+      const LooseRows record = context().key.record_of(entry.first);
+      context().announcer.announce(
+          entry.first, {news->state, news->suppressed, record[0], "", "it has left the result"});
+    }
+    free_in_time(entry);
+  }
+
+  void free_in_time(Entry& entry) {
+    const State& state = entry.second;
+    const Instant needed = state.alarm.needed_until(state.heard + context().rule.stream.length());
+    needed > now() ? keys_.wake_by(entry, needed) : keys_.erase(entry);
+  }
+
+  [[nodiscard]] std::vector<std::string> keys_of(const LooseRows& rows) const {
+    const Columns& results = *rows[0].record().columns;
+    std::vector<std::string> keys(rows.size());
+    for (const std::string& name : context().key.names()) {
+      const auto is_it = [&](const std::string& result) { return same_name(result, name); };
+      const auto column =
+          static_cast<size_t>(std::ranges::find_if(results, is_it) - results.begin());
+      for (uint32_t i = 0; i < rows.size(); ++i)
+        AlertKey::append(keys[i],
+                         column < results.size() ? rows[i].record().field(column) : null_field);
+    }
+    return keys;
+  }
+
+  std::string to_json(const LooseRows& rows, const std::vector<uint32_t>& picked) {
+    std::string json;
+    for (size_t i = 0; i < std::min<size_t>(picked.size(), most_event_rows); ++i)
+      writer_.append(json += i == 0 ? "" : ",", rows[picked[i]].record());
+    return json;
+  }
+
+  Duration interval_;
+  Alarm::Policy policy_;
+  Instant next_tick_ = Instant::max();
+  TimedKeys<State> keys_;
+  /// Those that the last result had, in its order.
+  std::vector<Entry*> active_;
+  JsonRecordWriter writer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Watch> make_timer_watch(const WatchContext& context) {
+  return std::make_unique<TimerWatch>(context);
+}
+
+}  // namespace setsuna
