@@ -1,4 +1,4 @@
-#include <absl/container/btree_set.h>
+#include <absl/container/btree_map.h>
 
 #include <cmath>
 #include <functional>
@@ -86,33 +86,69 @@ class NthLargest final : public Aggregate {
   int64_t removed_ = 0;
 };
 
+/// Numbers in order. Measurements repeat a lot, so each is kept once, with a count.
+class SortedNumbers {
+ public:
+  [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] Value least() const { return counts_.begin()->first; }
+  [[nodiscard]] Value greatest() const { return counts_.rbegin()->first; }
+
+  void add(Value number) {
+    ++size_;
+    ++counts_[number];
+  }
+  void remove(Value number) { take(counts_.find(number)); }
+
+  // Each moves one number to the near end of a neighbour.
+
+  void pass_up(SortedNumbers& above) {
+    above.put(above.counts_.begin(), take(std::prev(counts_.end())));
+  }
+  void pass_down(SortedNumbers& below) { below.put(below.counts_.end(), take(counts_.begin())); }
+
+ private:
+  using Counts = absl::btree_map<Value, int64_t, Smaller>;
+
+  void put(Counts::iterator near, Value number) {
+    ++size_;
+    ++counts_.try_emplace(near, number)->second;
+  }
+
+  Value take(Counts::iterator place) {
+    const Value number = place->first;
+    --size_;
+    if (--place->second == 0) counts_.erase(place);
+    return number;
+  }
+
+  Counts counts_;
+  size_t size_ = 0;
+};
+
 /// Interpolates between the two nearest ranks, which are the inner ends of two sorted halves.
 class Percentile final : public Aggregate {
  public:
   explicit Percentile(double percent) : percent_(percent) {}
 
   void add(Value value, Instant /*time*/) override {
-    (belongs_above(value) ? upper_ : lower_).insert(value);
+    half_for(value).add(value);
     balance();
   }
   void remove(Value oldest, Instant /*time*/) override {
-    Half& half = belongs_above(oldest) ? upper_ : lower_;
-    half.erase(half.find(oldest));
+    half_for(oldest).remove(oldest);
     balance();
   }
   [[nodiscard]] Value result() const override {
-    if (lower_.empty()) return {};
-    const Value below = *lower_.rbegin();
+    if (lower_.size() == 0) return {};
+    const Value below = lower_.greatest();
     const double share = rank() - std::floor(rank());
-    if (share == 0 || below.real() == upper_.begin()->real()) return below;
-    return Value(std::lerp(below.real(), upper_.begin()->real(), share));
+    if (share == 0 || below.real() == upper_.least().real()) return below;
+    return Value(std::lerp(below.real(), upper_.least().real(), share));
   }
 
  private:
-  using Half = absl::btree_multiset<Value, Smaller>;
-
-  [[nodiscard]] bool belongs_above(Value value) const {
-    return !upper_.empty() && !Smaller()(value, *upper_.begin());
+  SortedNumbers& half_for(Value value) {
+    return upper_.size() > 0 && !Smaller()(value, upper_.least()) ? upper_ : lower_;
   }
 
   /// From 0. There is at least one value.
@@ -121,16 +157,15 @@ class Percentile final : public Aggregate {
   }
 
   void balance() {
-    if (lower_.empty() && upper_.empty()) return;
+    if (lower_.size() + upper_.size() == 0) return;
     const size_t wanted = static_cast<size_t>(rank()) + 1;
-    while (lower_.size() > wanted)
-      upper_.insert(upper_.begin(), lower_.extract(std::prev(lower_.end())));
-    while (lower_.size() < wanted) lower_.insert(lower_.end(), upper_.extract(upper_.begin()));
+    while (lower_.size() > wanted) lower_.pass_up(upper_);
+    while (lower_.size() < wanted) upper_.pass_down(lower_);
   }
 
   double percent_;
-  Half lower_;
-  Half upper_;
+  SortedNumbers lower_;
+  SortedNumbers upper_;
 };
 
 }  // namespace

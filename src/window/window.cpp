@@ -102,6 +102,8 @@ void Window::Cursor::seek(RowId id) {
   int64_t index = batch_number_ - window_->released_batches_;
   if (batch_ != nullptr && (id == end_ || id == first_ - 1)) {
     index += id == end_ ? 1 : -1;
+  } else if (id >= batches.back().first) {
+    index = std::ssize(batches) - 1;
   } else {
     index = std::ranges::upper_bound(batches, id, {}, &StoredBatch::first) - batches.begin() - 1;
   }

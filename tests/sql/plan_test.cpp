@@ -61,6 +61,8 @@ TEST(Plan, ReadsNoRowsForTheTotalsOfAKey) {
         "select max(v) from pipe where upper(k) = upper(:k) and v = :v",
         "select count(distinct v), first(v), last(v), rate(v), slope(v) from pipe where k = :k",
         "select count(*) filter (where k = :k and v > 50) / count(*) from pipe",
+        "select 1 where exists (select 1 from pipe where k = :k and v > 98)",
+        "select 1 where :v not in (select v from pipe where PKEYIDX < :PKEYIDX)",
         "select 1 where :v > 2 * (select avg(v) from pipe where k = :k)"}) {
     LiveQuery query("K V", text, as_rule);
     query.send(some_records(300));
@@ -75,10 +77,6 @@ TEST(Plan, ReadsAFewRowsForGroupsLookupsAndJoins) {
       {"select v, count(*) n from pipe group by 1 order by n desc limit 2", sql::Cost::logarithmic},
       {"select v from pipe group by v having v = :v and max(C_TIME) > 0", sql::Cost::logarithmic},
       {"select v, avg(v) filter (where C_TIME > ago(1)) from pipe where k = :k group by v limit 1",
-       sql::Cost::logarithmic},
-      {"select 1 where exists (select 1 from pipe where k = :k and v > 98)",
-       sql::Cost::logarithmic},
-      {"select 1 where :v not in (select v from pipe where PKEYIDX < :PKEYIDX)",
        sql::Cost::logarithmic},
       {"select v from pipe where PKEYIDX = :PKEYIDX and k in (select k from pipe where v > 98)",
        sql::Cost::logarithmic},

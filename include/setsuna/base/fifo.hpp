@@ -1,15 +1,17 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <utility>
-#include <vector>
 
 namespace setsuna {
 
-/// A queue in one piece of memory. There may be one for each of a million keys, and a std::deque
-/// takes over 600 bytes for its first item.
+/// A queue in one piece of memory, and inside the object while it is short. There may be one for
+/// each of a million keys, and a std::deque takes over 600 bytes for its first item.
 template <typename Item>
 class Fifo {
  public:
@@ -37,7 +39,7 @@ class Fifo {
  private:
   [[nodiscard]] size_t size() const { return items_.size() - left_; }
 
-  std::vector<Item> items_;
+  absl::InlinedVector<Item, std::max<size_t>(2, 64 / sizeof(Item))> items_;
   /// So many of the first have left. They are moved over once they outnumber the others.
   size_t left_ = 0;
 };

@@ -86,11 +86,13 @@ class Window {
   [[nodiscard]] Instant now() const { return now_; }
   [[nodiscard]] RowId begin() const { return begin_; }
   [[nodiscard]] RowId end() const { return end_; }
+  /// The end of the rows that have been appended, revealed or not.
+  [[nodiscard]] RowId stored_end() const { return stored_end_; }
   /// What the batches that it holds take.
   [[nodiscard]] size_t bytes() const;
 
-  /// Finds rows that are not yet released: any in logarithmic time, a neighbour of the last at
-  /// once.
+  /// Finds rows that are not yet released: any in logarithmic time; the newest, or a neighbour of
+  /// the last, at once.
   class Cursor {
    public:
     explicit Cursor(const Window& window) : window_(&window) {}

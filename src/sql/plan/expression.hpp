@@ -46,6 +46,9 @@ class RowValue {
   /// With nowhere to note it, a failure gives 1.
   RowValue(Workspace& workspace, Node expression, const Window& stream, RowFailure* failure);
 
+  /// Whether it needs no SQLite, and cannot fail.
+  [[nodiscard]] bool is_direct() const { return !computed_; }
+
   /// A text lasts until the next call. A failure is noted, and gives NULL.
   Value of(Row row) {
     if (!column_) return computed_ ? compute(row) : constant_;
@@ -71,6 +74,8 @@ class RowKey {
          RowFailure& failure) {
     for (const Node& part : parts) parts_.emplace_back(workspace, part, stream, failure);
   }
+
+  [[nodiscard]] bool is_direct() const { return std::ranges::all_of(parts_, &RowValue::is_direct); }
 
   /// It lasts until the next call.
   const std::string& of(Row row) {

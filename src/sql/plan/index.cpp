@@ -4,21 +4,19 @@ namespace setsuna::sql {
 
 Index::Index(Workspace& workspace, const RangeSpec& range, const std::vector<Node>& key)
     : range_(make_range(workspace, range, *this)),
-      key_(workspace, key, *range.stream, range_->failure()) {}
+      members_(lists_, {workspace, key, *range.stream, range_->failure()}, *range.stream) {}
 
 void Index::enter(Row row) {
-  const auto [entry, added] = lists_.find_or_add(key_.of(row));
-  entry->second.push_back(row);
-  members_.push_back(entry);
+  const auto [entry, added] = members_.enter(row);
+  entry->kept.push_back(row);
   if (added && on_key) on_key(*entry, 1);
 }
 
 void Index::drop_oldest() {
-  Lists::Entry& entry = *members_.front();
-  members_.pop_front();
-  if (entry.second.items().size() > 1) {
+  Lists::Entry& entry = members_.leave();
+  if (entry.kept.items().size() > 1) {
     if (on_shorten) on_shorten(entry);
-    return entry.second.pop_front();
+    return entry.kept.pop_front();
   }
   if (on_key) on_key(entry, -1);
   lists_.erase(entry);
@@ -30,7 +28,7 @@ void Index::clear() {
 
 void Index::start(std::span<const Value> key, Reading& reading) const {
   lists_.for_each_equal(key, [&](const Lists::Entry& entry) {
-    const std::span<const Row> rows = entry.second.items();
+    const std::span<const Row> rows = entry.kept.items();
     if (reading.run.empty()) {
       reading.run = rows;
       return reading.merged.clear();
@@ -46,22 +44,22 @@ JoinedRows::JoinedRows(Workspace& workspace, const RangeSpec& range, const std::
                        Index& other)
     : own_(workspace, range, key) {
   own_.on_key = [this, &other](const Index::Lists::Entry& entry, int sign) {
-    other.lists().for_each_equal(values_of(entry.first),
+    other.lists().for_each_equal(values_of(entry.key),
                                  [&](const auto& /*partner*/) { count_partner(entry, sign); });
   };
   own_.on_shorten = [this](const Index::Lists::Entry& entry) {
     if (matches_.empty() || matches_.begin()->second.entry != &entry) return;
     const Match oldest = matches_.extract(matches_.begin()).mapped();
-    matches_.emplace(entry.second.items()[1].id(), oldest);
+    matches_.emplace(entry.kept.items()[1].id(), oldest);
   };
   other.on_key = [this](const Index::Lists::Entry& partner, int sign) {
-    own_.lists().for_each_equal(values_of(partner.first),
+    own_.lists().for_each_equal(values_of(partner.key),
                                 [&](const auto& entry) { count_partner(entry, sign); });
   };
 }
 
 void JoinedRows::count_partner(const Index::Lists::Entry& entry, int sign) {
-  const auto match = matches_.try_emplace(entry.second.front().id(), Match{&entry}).first;
+  const auto match = matches_.try_emplace(entry.kept.front().id(), Match{&entry}).first;
   if ((match->second.partners += sign) == 0) matches_.erase(match);
 }
 
@@ -78,7 +76,7 @@ void JoinedRows::resume(Reading& reading) const {
   const auto next = matches_.upper_bound(reading.place);
   if (next != matches_.end() && (heap.empty() || next->first < first_id(heap.front()))) {
     reading.place = next->first;
-    heap.push_back(next->second.entry->second.items());
+    heap.push_back(next->second.entry->kept.items());
   } else if (!heap.empty()) {
     std::ranges::pop_heap(heap, std::greater(), first_id);
   } else {

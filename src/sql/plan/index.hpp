@@ -2,10 +2,9 @@
 
 #include <absl/container/btree_map.h>
 
-#include <deque>
 #include <functional>
 
-#include "key_table.hpp"
+#include "members.hpp"
 #include "range.hpp"
 #include "setsuna/base/fifo.hpp"
 
@@ -14,7 +13,13 @@ namespace setsuna::sql {
 /// The rows of a range by their key, for SQLite to look up.
 class Index final : public State, public PickedRows, RowReceiver {
  public:
-  using Lists = KeyTable<Fifo<Row>>;
+  struct List : Fifo<Row> {
+    void prefetch() const {
+      __builtin_prefetch(&front());
+      __builtin_prefetch(&back());
+    }
+  };
+  using Lists = KeyTable<List>;
 
   /// The range has no limit.
   Index(Workspace& workspace, const RangeSpec& range, const std::vector<Node>& key);
@@ -37,10 +42,8 @@ class Index final : public State, public PickedRows, RowReceiver {
   void drop_oldest();
 
   std::unique_ptr<Range> range_;
-  RowKey key_;
   Lists lists_;
-  /// The key of each row, oldest first.
-  std::deque<Lists::Entry*> members_;
+  Members<List> members_;
 };
 
 /// The rows of one side of a join whose key is on the other side too, oldest first.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <absl/container/inlined_vector.h>
-#include <absl/container/node_hash_map.h>
 
 #include <algorithm>
 #include <map>
@@ -9,6 +8,7 @@
 #include <span>
 #include <string>
 
+#include "key_map.hpp"
 #include "setsuna/record/key.hpp"
 #include "setsuna/record/number.hpp"
 
@@ -33,23 +33,22 @@ bool make_sought_key(std::string& key, std::span<const Value> values, Numbers nu
 template <typename Kept>
 class KeyTable {
  public:
-  /// It stays where it is until it is erased.
-  using Entry = std::pair<const std::string, Kept>;
+  using Map = KeyMap<Kept>;
+  using Entry = typename Map::Entry;
 
   /// Also gives whether it is new.
-  std::pair<Entry*, bool> find_or_add(const std::string& key) {
-    const auto [entry, added] = entries_.try_emplace(key);
-    if (added) note(*entry, 1);
-    return {&*entry, added};
+  std::pair<Entry*, bool> find_or_add(std::string_view key) {
+    const auto found = entries_.find_or_add(key);
+    if (found.second) note(*found.first, 1);
+    return found;
   }
 
   void erase(const Entry& entry) {
     note(entry, -1);
-    entries_.erase(entries_.find(entry.first));
+    entries_.erase(entry);
   }
 
-  auto begin() { return entries_.begin(); }
-  auto end() { return entries_.end(); }
+  [[nodiscard]] const Map& entries() const { return entries_; }
 
   /// Calls `visit(const Entry&)` for each key that equals these values, in no set order.
   template <typename Visit>
@@ -58,7 +57,7 @@ class KeyTable {
     for (const auto& [kept, count] : mixes_) {
       if (count == 0 || !make_sought_key(sought_, values, kept | given)) continue;
       if ((kept | given) == kept) {
-        if (const auto entry = entries_.find(sought_); entry != entries_.end()) visit(*entry);
+        if (const Entry* entry = entries_.find(sought_)) visit(*entry);
         continue;
       }
       const View& keys = view({kept, kept | given});
@@ -74,7 +73,7 @@ class KeyTable {
   using Turn = std::pair<Numbers, Numbers>;
 
   void note(const Entry& entry, int sign) {
-    const Numbers numbers = numbers_in(values_of(entry.first));
+    const Numbers numbers = numbers_in(values_of(entry.key));
     auto mix = std::ranges::find(mixes_, numbers, &std::pair<Numbers, int64_t>::first);
     if (mix == mixes_.end()) mix = mixes_.emplace(mix, numbers, 0);
     mix->second += sign;
@@ -82,7 +81,7 @@ class KeyTable {
   }
 
   static void change(View& keys, Turn turn, const Entry& entry, int sign) {
-    const KeyValues values = values_of(entry.first);
+    const KeyValues values = values_of(entry.key);
     std::string key;
     if (numbers_in(values) != turn.first || !make_sought_key(key, values, turn.second)) return;
     if (sign > 0) {
@@ -95,13 +94,12 @@ class KeyTable {
   /// It is made when it is first needed.
   const View& view(Turn turn) const {
     const auto [known, added] = views_.try_emplace(turn);
-    if (added) {
-      for (const Entry& entry : entries_) change(known->second, turn, entry, 1);
-    }
-    return known->second;
+    View& keys = known->second;
+    if (added) entries_.for_each([&](const Entry& entry) { change(keys, turn, entry, 1); });
+    return keys;
   }
 
-  absl::node_hash_map<std::string, Kept> entries_;
+  Map entries_;
   /// How many keys have each.
   absl::InlinedVector<std::pair<Numbers, int64_t>, 1> mixes_;
   mutable std::map<Turn, View> views_;

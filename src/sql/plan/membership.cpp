@@ -62,6 +62,19 @@ Node is_undecided(const Node& select, const Node& sought) {
 
 }  // namespace
 
+void count_for_exists(Node& exists, const Connection& connection) {
+  const Node& query = exists[0];
+  if (query.children.size() > 1 || query[0].kind != Kind::select || !is_row_by_row(query[0]))
+    return;
+  try {
+    static_cast<void>(Block(query[0], connection));
+  } catch (const NotMaintained&) {
+    return;
+  }
+  Node count = make_query(asking(query[0], make_call("count")));
+  exists = make_binary(">", std::move(count), make(Kind::number, "0"));
+}
+
 void ask_for_member(Node& in, bool only_truth, const Connection& connection) {
   if (!is_plain_value(in[0]) || !lists_values(in[1], connection)) return;
   const bool negated = in.text != "IN";

@@ -11,4 +11,7 @@ namespace setsuna::sql {
 /// With `only_truth` it may give false for NULL.
 void ask_for_member(Node& in, bool only_truth, const Connection& connection);
 
+/// Rewrites an EXISTS as a count above 0, if that count can be maintained. It then keeps no rows.
+void count_for_exists(Node& exists, const Connection& connection);
+
 }  // namespace setsuna::sql

@@ -13,7 +13,7 @@ class PassingGroups::PartReader final : public Reader {
   [[nodiscard]] bool at_end() const override { return next_ == end_; }
   void step() override { ++next_; }
   [[nodiscard]] Value value(size_t column) const override {
-    return totals_.result(&next_->entry->second, column);
+    return totals_.result(&next_->entry->kept, column);
   }
 
  private:
@@ -27,7 +27,7 @@ bool PassingGroups::Passed::operator<(const Passed& other) const {
     const auto order = terms[i].key <=> other.terms[i].key;
     if (order != 0) return terms[i].descending ? order > 0 : order < 0;
   }
-  const auto order = compare_keys(entry->first, other.entry->first);
+  const auto order = compare_keys(entry->key, other.entry->key);
   return !terms.empty() && terms[0].descending ? order > 0 : order < 0;
 }
 
@@ -77,16 +77,16 @@ std::unique_ptr<ComputedRows::Reader> PassingGroups::read() const {
 }
 
 void PassingGroups::update(const Entry& entry) {
-  const int added = (entry.second.is_new ? 1 : 0) - (entry.second.rows == 0 ? 1 : 0);
+  const int added = (entry.kept.is_new ? 1 : 0) - (entry.kept.rows == 0 ? 1 : 0);
   std::optional<Passed> passed = judge(entry);
   const auto place = places_.find(&entry);
   const bool had_passed = place != places_.end();
   if (added == 0 && had_passed == passed.has_value() && (!passed || descending_.empty())) return;
 
-  std::string_view rest = entry.first;
+  std::string_view rest = entry.key;
   for (size_t i = 0; i < sought_.size(); ++i) take_value(rest);
-  auto& listed = *parts_.find_or_add(entry.first.substr(0, entry.first.size() - rest.size())).first;
-  Part& part = listed.second;
+  auto& listed = *parts_.find_or_add(entry.key.substr(0, entry.key.size() - rest.size())).first;
+  Part& part = listed.kept;
   if (had_passed) {
     part.passed.erase(place->second);
     places_.erase(place);
@@ -96,7 +96,7 @@ void PassingGroups::update(const Entry& entry) {
 }
 
 std::optional<PassingGroups::Passed> PassingGroups::judge(const Entry& entry) {
-  judged_ = &entry.second;
+  judged_ = &entry.kept;
   if (judged_->rows == 0 || totals_.result(judged_, 0).integer() == 0) return std::nullopt;
   if (!test_) return Passed{{}, &entry};
   std::optional<Passed> passed;

@@ -46,7 +46,7 @@ class PassingGroups final : public State, public ComputedRows {
 
     bool operator<(const Passed& other) const;
 
-    std::vector<Term> terms;
+    absl::InlinedVector<Term, 1> terms;
     const Entry* entry;
   };
   using Ranking = std::set<Passed>;

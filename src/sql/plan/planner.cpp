@@ -29,6 +29,7 @@ class Planner {
   /// `only_truth` says that NULL and false are the same to the node's reader.
   void plan_expressions(Node& node, bool only_truth = false) {
     if (node.kind == Kind::in) ask_for_member(node, only_truth, workspace_.connection());
+    if (node.kind == Kind::exists && maintains_) count_for_exists(node, workspace_.connection());
     const bool passes_truth_on =
         node.kind == Kind::where || node.kind == Kind::having ||
         (only_truth && (node.is(Kind::binary, "AND") || node.is(Kind::binary, "OR")));

@@ -28,7 +28,7 @@ class SoughtKey {
     int equal = 0;
     found = nullptr;
     table.for_each_equal(values, [&](const auto& entry) {
-      found = &entry.second;
+      found = &entry.kept;
       ++equal;
     });
     return equal <= 1;

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "dialect/traits.hpp"
+#include "members.hpp"
 
 namespace setsuna::sql {
 
@@ -14,7 +15,7 @@ class Totals::Feed final : RowReceiver {
         stream_(*block.range().stream),
         range_(make_range(workspace, block.range(), *this)),
         filter_(workspace, block.later_conditions(), stream_, &range_->failure()),
-        key_(workspace, key, stream_, range_->failure()) {}
+        members_(owner.groups_, {workspace, key, stream_, range_->failure()}, stream_) {}
 
   void add(Workspace& workspace, const Call& call, size_t number) {
     totals_.push_back(
@@ -54,19 +55,22 @@ class Totals::Feed final : RowReceiver {
   };
 
   bool adjust(const Total& total) {
-    return std::all_of(owner_.groups_.begin(), owner_.groups_.end(), [&](Groups::Entry& entry) {
+    bool adjusted = true;
+    owner_.groups_.entries().for_each([&](Groups::Entry& entry) {
       owner_.note_change(entry);
-      const auto& aggregate = entry.second.aggregates[total.number];
-      return !aggregate || aggregate->adjust(total.setting->value());
+      const auto& aggregate = entry.kept.aggregates[total.number];
+      if (aggregate && !aggregate->adjust(total.setting->value())) adjusted = false;
     });
+    return adjusted;
   }
 
   void enter(Row row) override {
     if (!filter_.passes(row)) return;
     Groups::Entry* entry = owner_.only_;
     if (entry == nullptr) {
-      entry = members_.emplace_back(&owner_.group_of(key_.of(row)));
-      ++entry->second.rows;
+      entry = members_.enter(row).first;
+      entry->kept.aggregates.resize(owner_.blanks_.size());
+      ++entry->kept.rows;
     }
     change(*entry, row, &Aggregate::add);
   }
@@ -82,9 +86,8 @@ class Totals::Feed final : RowReceiver {
 
   Groups::Entry& take_oldest() {
     if (owner_.only_ != nullptr) return *owner_.only_;
-    Groups::Entry& entry = *members_.front();
-    members_.pop_front();
-    --entry.second.rows;
+    Groups::Entry& entry = members_.leave();
+    --entry.kept.rows;
     return entry;
   }
 
@@ -97,7 +100,7 @@ class Totals::Feed final : RowReceiver {
       if (total.kind->second == AggregateKind::Second::time)
         time = total.time ? to_instant(total.time->of(row)) : row.time();
       if (!time) continue;
-      std::unique_ptr<Aggregate>& aggregate = entry.second.aggregates[total.number];
+      std::unique_ptr<Aggregate>& aggregate = entry.kept.aggregates[total.number];
       if (!aggregate) aggregate = total.make();
       (*aggregate.*how)(value, *time);
     }
@@ -105,17 +108,16 @@ class Totals::Feed final : RowReceiver {
 
   void reset(Groups::Entry& entry) {
     owner_.note_change(entry);
-    for (const Total& total : totals_) entry.second.aggregates[total.number].reset();
+    for (const Total& total : totals_) entry.kept.aggregates[total.number].reset();
   }
 
   Totals& owner_;
   const Window& stream_;
   std::unique_ptr<Range> range_;
   RowFilter filter_;
-  RowKey key_;
+  /// Empty if there is no key.
+  Members<Group> members_;
   std::vector<Total> totals_;
-  /// If there is a key: the group of each row, oldest first.
-  std::deque<Groups::Entry*> members_;
 };
 
 Totals::Totals(Workspace& workspace, const std::vector<Call>& calls, const std::vector<Node>& key)
@@ -128,7 +130,9 @@ Totals::Totals(Workspace& workspace, const std::vector<Call>& calls, const std::
       feed = feeds_.emplace_back(std::make_unique<Feed>(*this, workspace, block, key)).get();
     feed->add(workspace, calls[number], number);
   }
-  if (key.empty()) only_ = &group_of("");
+  if (!key.empty()) return;
+  only_ = groups_.find_or_add("").first;
+  only_->kept.aggregates.resize(blanks_.size());
 }
 
 Totals::~Totals() = default;
@@ -139,12 +143,6 @@ void Totals::advance(const Moment& moment) {
 
 void Totals::expire() {
   for (const auto& feed : feeds_) feed->expire();
-}
-
-Totals::Groups::Entry& Totals::group_of(const std::string& key) {
-  const auto [entry, added] = groups_.find_or_add(key);
-  if (added) entry->second.aggregates.resize(blanks_.size());
-  return *entry;
 }
 
 }  // namespace setsuna::sql

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <memory>
 
 #include "block.hpp"
@@ -24,6 +23,10 @@ struct Call {
 class Totals {
  public:
   struct Group {
+    void prefetch() const {
+      for (const auto& aggregate : aggregates) __builtin_prefetch(aggregate.get());
+    }
+
     /// By their numbers. One that has had no value is null.
     absl::InlinedVector<std::unique_ptr<Aggregate>, 2> aggregates;
     /// How many rows of any range it has.
@@ -50,8 +53,8 @@ class Totals {
   void settle(const Visit& visit) {
     for (Groups::Entry* entry : changed_) {
       visit(*entry);
-      entry->second.changed = entry->second.is_new = false;
-      if (entry->second.rows == 0 && entry != only_) groups_.erase(*entry);
+      entry->kept.changed = entry->kept.is_new = false;
+      if (entry->kept.rows == 0 && entry != only_) groups_.erase(*entry);
     }
     changed_.clear();
   }
@@ -59,7 +62,7 @@ class Totals {
   [[nodiscard]] const Groups& groups() const { return groups_; }
   /// Null if there is a key.
   [[nodiscard]] const Group* only_group() const {
-    return only_ != nullptr ? &only_->second : nullptr;
+    return only_ != nullptr ? &only_->kept : nullptr;
   }
 
   /// A null group stands for one with no rows.
@@ -71,9 +74,8 @@ class Totals {
  private:
   class Feed;
 
-  Groups::Entry& group_of(const std::string& key);
   void note_change(Groups::Entry& entry) {
-    if (!std::exchange(entry.second.changed, true)) changed_.push_back(&entry);
+    if (!std::exchange(entry.kept.changed, true)) changed_.push_back(&entry);
   }
 
   /// One for each range that the calls read.

@@ -138,7 +138,7 @@ void narrow(Cursor& cursor, char column, Relation relation, Value bound) {
   };
   // Most cuts are at the oldest row or near the newest, so the search starts from those.
   int64_t low = cursor.begin;
-  int64_t high = is_past_cut(low) ? low : cursor.end;
+  int64_t high = lower && is_past_cut(low) ? low : cursor.end;
   for (int64_t stride = 1; low < high; stride = std::min(2 * stride, high - low)) {
     const int64_t middle = std::max(high - stride, low + (high - low) / 2);
     if (is_past_cut(middle)) {

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace setsuna::sql {
+
+/// A hash map whose entries stay where they are, and can be fetched into the cache step by step.
+template <typename Kept>
+class KeyMap {
+ public:
+  struct Entry {
+    const size_t hash;
+    const std::string key;
+    Kept kept;
+  };
+
+  [[nodiscard]] size_t size() const { return slots_.size(); }
+
+  [[nodiscard]] const Entry* find(std::string_view key) const { return at({hash_of(key), &key}); }
+
+  /// Also gives whether it is new.
+  std::pair<Entry*, bool> find_or_add(std::string_view key) {
+    const size_t hash = hash_of(key);
+    const size_t before = size();
+    const auto slot = slots_.lazy_emplace(Sought{hash, &key}, [&](const auto& construct) {
+      construct(Slot{hash, std::unique_ptr<Entry>(new Entry{hash, std::string(key)})});
+    });
+    return {slot->entry.get(), size() > before};
+  }
+
+  void erase(const Entry& entry) {
+    const std::string_view key = entry.key;
+    slots_.erase(Sought{entry.hash, &key});
+  }
+
+  template <typename Visit>
+  void for_each(const Visit& visit) const {
+    for (const Slot& slot : slots_) visit(*slot.entry);
+  }
+
+  // The steps. Each touches only memory that the one before has asked for.
+
+  static size_t hash_of(std::string_view key) {
+    return absl::Hash<absl::string_view>()({key.data(), key.size()});
+  }
+  void prefetch_slot(size_t hash) const { slots_.prefetch(Sought{hash}); }
+  /// An entry of any key with this hash, or null.
+  [[nodiscard]] const Entry* find_hash(size_t hash) const { return at({hash}); }
+  static void prefetch(const Entry& entry) {
+    __builtin_prefetch(&entry);
+    __builtin_prefetch(reinterpret_cast<const char*>(&entry + 1) - 1);
+  }
+
+ private:
+  struct Slot {
+    size_t hash;
+    std::unique_ptr<Entry> entry;
+  };
+  struct Sought {
+    size_t hash;
+    /// Null for any.
+    const std::string_view* key = nullptr;
+  };
+  struct Hash {
+    using is_transparent = void;
+    size_t operator()(const auto& item) const { return item.hash; }
+  };
+  struct Equal {
+    using is_transparent = void;
+    bool operator()(const Slot& a, const Slot& b) const { return a.entry == b.entry; }
+    bool operator()(const Slot& slot, const Sought& sought) const {
+      return slot.hash == sought.hash && (sought.key == nullptr || slot.entry->key == *sought.key);
+    }
+  };
+
+  [[nodiscard]] const Entry* at(Sought sought) const {
+    const auto slot = slots_.find(sought);
+    return slot == slots_.end() ? nullptr : slot->entry.get();
+  }
+
+  absl::flat_hash_set<Slot, Hash, Equal> slots_;
+};
+
+}  // namespace setsuna::sql
