@@ -6,6 +6,7 @@ from dataclasses import astuple
 from pathlib import Path
 
 import formats
+import keys
 import pipe
 import servers
 from inputs import write_sar
@@ -16,7 +17,9 @@ WORKLOADS = {
     "B1": pipe.trigger,
     "B2": pipe.average,
     "B3": pipe.window_size,
+    "shapes": keys.shapes,
     "B4": pipe.last_five,
+    "B5": keys.failures,
     "B9": servers.http,
     "B10": servers.rpc,
     "B11": servers.shared,

@@ -93,20 +93,23 @@ def average(setup: Setup) -> Iterator[Row]:
               "1×")
 
 
-def window_size(setup: Setup) -> Iterator[Row]:
-    def nanoseconds(rows: int, option: str, query: str) -> float:
+def window_size_row(setup: Setup, name: str, option: str, query: str, source: Path) -> Row:
+    def nanoseconds(rows: int) -> float:
         length = rows / 10_000
         command = [str(setup.build / "bench/window_size"), str(rows), option,
                    query.format(s=length, half=length / 2)]
-        return float(output_of(command, setup.sar)[0])
+        return float(output_of(command, source)[0])
 
-    queries = [("the window's average", "-query", AVERAGE.format(7))]
-    queries += [(call.split("(")[0], "-easyquery", call) for call in EASY_QUERIES]
-    for name, option, query in queries:
-        small, large = medians(setup.rounds, partial(nanoseconds, 1000, option, query),
-                               partial(nanoseconds, 1_000_000, option, query))
-        yield Row(f"B3 {name}", f"{large:.0f} ns at 1,000,000 rows", f"{small:.0f} ns at 1,000",
-                  f"{large / small:.2f}×", "≤ 1.5×")
+    small, large = medians(setup.rounds, partial(nanoseconds, 1000),
+                           partial(nanoseconds, 1_000_000))
+    return Row(f"B3 {name}", f"{large:.0f} ns at 1,000,000 rows", f"{small:.0f} ns at 1,000",
+               f"{large / small:.2f}×", "≤ 1.5×")
+
+
+def window_size(setup: Setup) -> Iterator[Row]:
+    yield window_size_row(setup, "the window's average", "-query", AVERAGE.format(7), setup.sar)
+    for call in EASY_QUERIES:
+        yield window_size_row(setup, call.split("(")[0], "-easyquery", call, setup.sar)
 
 
 def last_five(setup: Setup) -> Iterator[Row]:

@@ -4,6 +4,7 @@
 
 #include "kinds.hpp"
 #include "setsuna/base/duration.hpp"
+#include "setsuna/base/text.hpp"
 
 namespace setsuna {
 namespace {
@@ -16,17 +17,18 @@ constexpr Duration longest_back_off = 30s;
 /// One event that the receiver can never take must not keep back the others for good.
 constexpr Duration event_patience = 10min;
 /// How long the engine waits for a receiver to make room, and the exit for it to come back.
-constexpr Duration room_patience = 1s;
+constexpr Duration room_patience = 2s;
 constexpr Duration exit_patience = 5s;
 
 }  // namespace
 
 size_t Poster::Queued::bytes() const { return std::max(least_event_bytes, body.capacity()); }
 
-Poster::Poster(HttpClient client, ActionCounters& counters)
-    : client_(std::move(client)),
+Poster::Poster(std::string place, HttpClient client, ActionCounters& counters)
+    : place_(std::move(place)),
+      client_(std::move(client)),
       counters_(counters),
-      losses_(fmt::format("events lost for {}", client_.origin())) {}
+      losses_(fmt::format("events lost for {}", place_)) {}
 
 void Poster::post(Letter letter) {
   Lock lock(mutex_);
@@ -34,7 +36,7 @@ void Poster::post(Letter letter) {
   if (queue_.empty() && !posting_) last_progress_ = steady_time();
   while (bytes_ >= waiting_event_bytes && !abandoned_) {
     const Duration patience = last_progress_ + room_patience - steady_time();
-    if (problem_.empty() && patience > 0ms) {
+    if ((has_answered_ || problem_.empty()) && patience > 0ms) {
       changed_.wait_for(lock, patience);
     } else {
       give_up(take_oldest(), "its queue is full");
@@ -66,12 +68,13 @@ void Poster::try_oldest(Lock& lock) {
   if (reply.outcome != Outcome::try_again) {
     reply.outcome == Outcome::taken ? counters_.succeeded.add() : give_up(letter, reply.problem);
     problem_.clear();
+    has_answered_ = true;
     back_off_ = {};
     last_progress_ = steady_time();
     return;
   }
   if (std::exchange(problem_, reply.problem).empty())
-    setbacks_.add(fmt::format("--webhook {}: {}; trying again", client_.origin(), problem_));
+    setbacks_.add(fmt::format("{}: {}; trying again", place_, problem_));
   if (steady_time() - *letter.first_tried >= event_patience) {
     give_up(letter, fmt::format("{}, for {}", problem_, format_duration(event_patience)));
   } else {
@@ -96,6 +99,7 @@ void Poster::pause(Lock& lock, Duration asked_for) {
     return;
   }
   while (!queue_.empty()) give_up(take_oldest(), problem_ + ", and setsuna is ending");
+  changed_.notify_all();
 }
 
 Poster::Queued Poster::take_oldest() {
@@ -108,14 +112,15 @@ Poster::Queued Poster::take_oldest() {
 void Poster::give_up(const Letter& letter, std::string_view why) {
   if (abandoned_) return;
   counters_.failed.add();
-  losses_.add(fmt::format("--webhook {}: gave up on an event: {}\n  {}", client_.origin(), why,
-                          letter.summary));
+  losses_.add(fmt::format("{}: gave up on an event: {}\n  {}", place_, why, letter.summary));
 }
 
 void Poster::wait_for_all() {
   Lock lock(mutex_);
   closed_at_ = steady_time();
   changed_.notify_all();
+  if (!changed_.wait_for(lock, room_patience, [&] { return abandoned_ || unsent() == 0; }))
+    report(fmt::format("{}: waiting to send {}", place_, count_of(unsent(), "event")));
   lock.unlock();
   if (thread_.joinable()) thread_.join();
 }
@@ -128,7 +133,9 @@ bool Poster::finish() {
 
 void Poster::abandon() {
   const Lock lock(mutex_);
-  abandoned_ = true;
+  if (!std::exchange(abandoned_, true) && unsent() > 0)
+    report(fmt::format("{}: gave up on {}, as setsuna is ending", place_,
+                       count_of(unsent(), "event")));
   closed_at_ = steady_time();
   changed_.notify_all();
 }

@@ -23,7 +23,8 @@ class Poster {
     std::string summary;
   };
 
-  Poster(HttpClient client, ActionCounters& counters);
+  /// `place` is what reports call it.
+  Poster(std::string place, HttpClient client, ActionCounters& counters);
   Poster(const Poster&) = delete;
   Poster& operator=(const Poster&) = delete;
   ~Poster() { wait_for_all(); }
@@ -34,7 +35,7 @@ class Poster {
 
   /// Waits for the events, but not long for a receiver that fails. Returns whether all arrived.
   bool finish();
-  /// Posts no more, and reports no more. Any thread may call it.
+  /// Posts no more, and says how many that leaves. Any thread may call it.
   void abandon();
 
  private:
@@ -45,6 +46,7 @@ class Poster {
   };
   using Lock = std::unique_lock<std::mutex>;
 
+  [[nodiscard]] int64_t unsent() const { return std::ssize(queue_) + (posting_ ? 1 : 0); }
   void work();
   void try_oldest(Lock& lock);
   void pause(Lock& lock, Duration asked_for);
@@ -52,6 +54,7 @@ class Poster {
   void give_up(const Letter& letter, std::string_view why);
   void wait_for_all();
 
+  std::string place_;
   HttpClient client_;
   ActionCounters& counters_;
   RepeatedFault losses_;
@@ -67,6 +70,7 @@ class Poster {
   /// On the steady clock: when the receiver last answered for good, or had nothing to answer.
   Duration last_progress_{};
   std::optional<Duration> closed_at_;
+  bool has_answered_ = false;
   bool posting_ = false;
   bool abandoned_ = false;
 

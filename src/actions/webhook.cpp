@@ -34,10 +34,10 @@ std::string without_markup(const std::string& text) {
 
 class WebhookAction final : public EventSink {
  public:
-  WebhookAction(HttpClient client, const ActionContext& context)
+  WebhookAction(const std::string& option, HttpClient client, const ActionContext& context)
       : origin_(client.origin()),
         printer_(context.printer),
-        poster_(std::move(client), context.counters) {}
+        poster_(option + " " + origin_, std::move(client), context.counters) {}
 
   [[nodiscard]] bool wants_rows() const override { return true; }
 
@@ -69,10 +69,13 @@ class WebhookAction final : public EventSink {
 
 void add_webhook_actions(const ActionSettings& settings, const ActionContext& context,
                          Actions& actions) {
-  for (const std::string& url : settings.webhooks) {
+  const std::vector<std::string>& urls = settings.webhooks;
+  for (size_t i = 0; i < urls.size(); ++i) {
+    // Two channels of one chat differ only in the part of the URL that is not shown.
+    const std::string option = urls.size() > 1 ? fmt::format("--webhook #{}", i + 1) : "--webhook";
     HttpClient client =
-        at_place("--webhook", [&] { return HttpClient(url, "application/json", request_timeout); });
-    actions.push_back(std::make_unique<WebhookAction>(std::move(client), context));
+        at_place(option, [&] { return HttpClient(urls[i], "application/json", request_timeout); });
+    actions.push_back(std::make_unique<WebhookAction>(option, std::move(client), context));
   }
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "exact_sum.hpp"
@@ -62,11 +63,18 @@ class Rate final : public Aggregate {
   int64_t steps_back_ = 0;
 };
 
+/// A double has 11 bits too few for a whole number.
+std::array<double, 2> exact_parts(Value number) {
+  if (!number.is_integer() || std::abs(number.real()) < 0x1p53) return {number.real(), 0};
+  const int64_t low = number.integer() % 2048;
+  return {static_cast<double>(number.integer() - low), static_cast<double>(low)};
+}
+
 /// Of the least-squares line. The sums are exact, so times far from 1970 lose nothing.
 class Slope final : public Aggregate {
  public:
-  void add(Value value, Instant time) override { change(value.real(), time, 1); }
-  void remove(Value oldest, Instant time) override { change(oldest.real(), time, -1); }
+  void add(Value value, Instant time) override { change(value, time, 1); }
+  void remove(Value oldest, Instant time) override { change(oldest, time, -1); }
 
   [[nodiscard]] Value result() const override {
     const double run = comoment(count_, time_squares_, times_, times_).high;
@@ -76,8 +84,8 @@ class Slope final : public Aggregate {
   }
 
  private:
-  void change(double value, Instant time, int sign) {
-    if (std::abs(value) > largest_factor) {
+  void change(Value number, Instant time, int sign) {
+    if (std::abs(number.real()) > largest_factor) {
       out_of_range_ += sign;
       return;
     }
@@ -85,8 +93,11 @@ class Slope final : public Aggregate {
     count_ += sign;
     times_.add(milliseconds * sign);
     time_squares_.add_product(milliseconds * sign, milliseconds);
-    values_.add(value * sign);
-    products_.add_product(milliseconds * sign, value);
+    for (const double part : exact_parts(number)) {
+      if (part == 0) continue;
+      values_.add(part * sign);
+      products_.add_product(milliseconds * sign, part);
+    }
   }
 
   int64_t count_ = 0;

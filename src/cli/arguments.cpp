@@ -31,7 +31,7 @@ Error unknown(std::string_view word) {
     return Error(
         "unexpected argument \"{}\"\n  quote a value that has spaces; records come from standard "
         "input",
-        word);
+        word.find("://") == std::string_view::npos ? word : "a URL, which may be a secret");
   }
   std::vector<std::string> names;
   for (const OptionGroup& group : option_groups()) {

@@ -32,7 +32,7 @@ Engine::Engine(const Pipeline& pipeline, Printer& printer)
       database_(pipeline.query_timeout, streams_.own(),
                 [this](std::string_view name) { return streams_.open(name); }),
       rule_(pipeline.condition, pipeline.alert,
-            {streams_.own(), database_, printer, counters().rule}),
+            {streams_.own(), database_, printer, counters().rule, pace_}),
       knows_columns_(!streams_.own().schema().columns().empty()) {
   if (format_.scales_sizes) rule_.refuse_sizes();
   for (auto& action : make_actions(pipeline.actions, pipeline.alert != AlertSettings(),
@@ -147,7 +147,7 @@ bool Engine::accept(Batch batch) {
   const bool first = !std::exchange(knows_columns_, true);
   try {
     prepare();
-  } catch (const Error& error) {
+  } catch (const UnknownColumn& error) {
     if (!first || pipeline_.input.serves()) throw;
     throw Error(
         "{}\n  The first record has {}, starting with \"{}\".\n  -sep sets the separator, and "
@@ -183,7 +183,8 @@ void Engine::wake_before(Instant time) {
     // Other writers' rows cannot come in between those of one batch.
     own.next_time() ? own.advance(due) : streams_.advance(std::max(due, own.now()));
     prepare();
-    rule_.wake(time);
+    pace_.next = time;
+    rule_.wake();
   }
 }
 

@@ -85,7 +85,7 @@ class Feeder {
       } else if (queue_.drained()) {
         return engine_.end_input();
       } else if (const auto time = now()) {
-        excuse(queue_.time_full());
+        keep_pace(queue_.time_full());
         engine_.idle(*time);
       }
     }
@@ -115,15 +115,15 @@ class Feeder {
     const Instant first = records.time(0);
     const Instant last = records.time(records.size() - 1);
     in_this_millisecond_ = std::exchange(latest_, first) == first ? in_this_millisecond_ + 1 : 0;
-    excuse(arrival.held);
+    keep_pace(arrival.held);
     engine_.accept(std::move(arrival.batch));
     if (replays_) replay_start_ = last - steady_time();
   }
 
   /// A replay's records have their own times, however long they were kept waiting.
-  void excuse(Duration held) {
+  void keep_pace(Duration held) {
     held_ = std::max(held_, held);
-    if (!replays_) engine_.excuse(held_ + stopped_);
+    if (!replays_) engine_.set_pace(wall_time(), held_ + stopped_);
   }
 
   BoundedQueue<Arrival>& queue_;

@@ -17,10 +17,8 @@ constexpr size_t usual_size = 1UL << 20;
 Field read_scalar(json::value& value, Type type) {
   if (type == Type::string) return {value.get_string()};
   const std::string_view token = trim(value.raw_json_token());
-  if (token == "null") return null_field;
-  if (token == "true" || token == "false") return {token, FieldType::boolean};
-  if (!is_json_number(token)) throw Error("{} is not a JSON value", excerpt(token));
-  return {token, FieldType::number};
+  if (const auto field = read_json_token(token)) return *field;
+  throw Error("{} is not a JSON value", excerpt(token));
 }
 
 /// The library checks only what is read, so a nested value is read through.

@@ -73,14 +73,15 @@ HttpClient::Reply HttpClient::post(std::string_view body) {
   CURL* const handle = parts_->handle.get();
   curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
   curl_easy_setopt(handle, CURLOPT_POSTFIELDS, body.data());
-  if (const CURLcode code = curl_easy_perform(handle); code != CURLE_OK)
-    return {Outcome::try_again, curl_easy_strerror(code)};
+  const CURLcode code = curl_easy_perform(handle);
 
   long status = 0;
   curl_off_t seconds = 0;
   curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
   curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &seconds);
+  // The status is the answer, whatever then becomes of the body.
   if (status / 100 == 2) return {Outcome::taken};
+  if (code != CURLE_OK) return {Outcome::try_again, curl_easy_strerror(code)};
   const bool may_pass = status >= 500 || status == 408 || status == 429;
   return {may_pass ? Outcome::try_again : Outcome::refused, fmt::format("HTTP status {}", status),
           std::chrono::seconds(std::clamp<curl_off_t>(seconds, 0, INT32_MAX))};

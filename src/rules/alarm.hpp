@@ -41,11 +41,8 @@ class Alarm {
   [[nodiscard]] Phase phase() const { return phase_; }
   /// When `persist` would have news; the end of time for never.
   [[nodiscard]] Instant next_news(const Policy& policy) const;
-  /// From when on a new alarm could take a quiet one's place. `quiet_until` is how long to remember
-  /// that events were suppressed.
-  [[nodiscard]] Instant needed_until(Instant quiet_until) const {
-    return suppressed_ > 0 ? std::max(cool_at_, quiet_until) : cool_at_;
-  }
+  [[nodiscard]] Instant cool_at() const { return cool_at_; }
+  [[nodiscard]] bool has_untold_count() const { return suppressed_ > 0; }
 
  private:
   void suppress(const Policy& policy);

@@ -29,7 +29,8 @@ std::vector<std::string> read_keys(const std::string& path, const Columns& names
   int64_t number = 0;
   for (std::string line; std::getline(file, line);) {
     if (++number == 1 && line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
-    const std::string_view text = trim(line);
+    const std::string_view text =
+        trim(std::string_view(line).substr(0, std::min(line.find(" #"), line.find("\t#"))));
     if (text.find_first_of(std::string_view("\0\r", 2)) != std::string_view::npos)
       throw Error("{}, line {}: save the file as UTF-8, with LF or CRLF line ends", path, number);
     const std::vector<std::string> values = values_in(text, names.size());

@@ -37,7 +37,8 @@ bool Questions::Question::accepts(const sql::ResultRow& row) const {
   return !counts || holds(row.value(0), Relation::at_least, Value(int64_t{1})) == true;
 }
 
-std::optional<bool> Questions::hold(Row record) {
+std::optional<bool> Questions::hold(Row record, Rows rows) {
+  rows_wanted_ = keeps_rows_ && rows == Rows::wanted ? most_event_rows : 0;
   rows_.clear();
   rows_kept_ = 0;
   for (const Question& question : questions_) {
@@ -51,6 +52,11 @@ std::optional<bool> Questions::hold(Row record) {
     if (!held) return false;
   }
   return true;
+}
+
+const std::string& Questions::rows(Row record) {
+  if (keeps_rows_ && rows_wanted_ == 0) hold(record, Rows::wanted);
+  return rows_;
 }
 
 bool Questions::read_matches(absl::FunctionRef<void(const sql::ResultRow&)> read) {

@@ -20,12 +20,14 @@ class Questions {
   [[nodiscard]] bool empty() const { return questions_.empty(); }
   [[nodiscard]] const sql::Query& first() const { return *questions_.front().query; }
 
+  enum class Rows { unwanted, wanted };
   /// Whether all hold for a record. There is no answer if one fails.
-  std::optional<bool> hold(Row record);
-  /// Has `hold` keep the first rows, from now on.
-  void keep_rows() { rows_wanted_ = most_event_rows; }
-  /// As an event has them.
-  [[nodiscard]] const std::string& rows() const { return rows_; }
+  std::optional<bool> hold(Row record, Rows rows = Rows::unwanted);
+  /// The first rows for a record that they hold for, as an event has them. It asks again, unless
+  /// the last `hold` wanted them.
+  const std::string& rows(Row record);
+  /// Until this is called there are no rows, as no action would read them.
+  void keep_rows() { keeps_rows_ = true; }
 
   /// Gives `read` each row of the first that counts as a match. Returns false if it fails.
   bool read_matches(absl::FunctionRef<void(const sql::ResultRow&)> read);
@@ -49,6 +51,8 @@ class Questions {
   std::vector<Question> questions_;
   RepeatedFault failures_{"failed queries"};
 
+  bool keeps_rows_ = false;
+  /// In the last `hold`.
   int rows_wanted_ = 0;
   int rows_kept_ = 0;
   std::string rows_;

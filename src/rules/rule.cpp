@@ -84,7 +84,9 @@ void Rule::start() { watch_->start(); }
 void Rule::ask(Row record) {
   if (parts_->alert.every) return;
   counters_.passed_triggers.bump();
-  const std::optional<bool> held = parts_->questions.hold(record);
+  // Most of an alert's matches give no event.
+  const std::optional<bool> held = parts_->questions.hold(
+      record, keeps_state_ ? Questions::Rows::unwanted : Questions::Rows::wanted);
   if (held == true) counters_.passed_queries.bump();
   if (held) watch_->observe(record, *held);
 }
@@ -97,9 +99,7 @@ void Rule::miss(Row record) {
 
 Instant Rule::due() const { return watch_->due(); }
 
-void Rule::wake(Instant next) { watch_->wake(next); }
-
-void Rule::excuse(Duration held) { watch_->excuse(held); }
+void Rule::wake() { watch_->wake(); }
 
 bool Rule::finish() {
   const bool acted = parts_->announcer.finish();

@@ -31,15 +31,14 @@ class Watch {
 
   /// If not, it needs neither misses nor waking.
   [[nodiscard]] virtual bool keeps_state() const { return true; }
-  /// After a match, the questions have their rows.
   virtual void observe(Row record, bool matched) = 0;
 
   [[nodiscard]] virtual Instant due() const { return Instant::max(); }
-  virtual void wake(Instant /*next*/) {}
-  virtual void excuse(Duration /*held*/) {}
+  virtual void wake() {}
 
  protected:
   [[nodiscard]] const WatchContext& context() const { return context_; }
+  [[nodiscard]] const Pace& pace() const { return context_.rule.pace; }
   [[nodiscard]] Instant now() const { return context_.rule.stream.now(); }
 
  private:

@@ -60,7 +60,7 @@ class Rehearsal {
 
   void run(const Moment& moment, absl::FunctionRef<bool(const ResultRow&)> read) {
     NewestValues newest = watch_newest(query_, connection_);
-    Plan(connection_, spec_, query_, newest).reach(moment).program.run(moment, read);
+    Plan(connection_, spec_, query_, newest).reach(moment).run(moment, read);
   }
 
  private:
@@ -118,9 +118,9 @@ void Query::run(const Moment& moment, absl::FunctionRef<bool(const ResultRow&)> 
     return;
   }
   Route& route = parts_->plan->reach(moment);
-  if (route.findings.cost < Cost::matches) return route.program.run(moment, read);
+  if (route.findings.cost < Cost::matches) return route.run(moment, read);
   const auto began = ScanWatch::Clock::now();
-  route.program.run(moment, read);
+  route.run(moment, read);
   scans_.note(spec_, began);
 }
 

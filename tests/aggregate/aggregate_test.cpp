@@ -105,6 +105,7 @@ TEST(Slope, FitsALine) {
   EXPECT_EQ(Sliding("slope").add({"0", "3", "1", "4"}).text(), "0.5");
   EXPECT_EQ(Sliding("slope").add(Texts(600, "90.1")).text(), "0");
   EXPECT_EQ(Sliding("slope").add({"1e200", "1000000000001", "1000000000002"}).drop().text(), "0.5");
+  EXPECT_EQ(Sliding("slope").add({"100000000000000000", "100000000000000003"}).text(), "1.5");
   EXPECT_EQ(Sliding("slope").add({"1"}).text(), "NULL");
 }
 

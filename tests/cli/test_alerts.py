@@ -68,12 +68,20 @@ def test_a_silent_key_reaches_the_script_and_the_event_query(start):
 
 
 @pytest.mark.parametrize("text", ["a,1\nb,2\n", "\ufeffHost;V\r\n\r\na;1;\r\n\"b\"; 2",
-                                  "# hosts\na  1\n b\t2 \n"])
+                                  "# hosts\na  1 # front\n b\t2 \n"])
 def test_expected_keys_as_people_write_them(text):
     Path("keys").write_text(text)
     result = run("-column", "t host v", "--time", "t", "--absent", "5", "--per", "host,v",
                  "--expect", "keys", input="1800000000 c 3\n1800000005 c 3\n")
     assert [event["key"] for event in result.events] == ["a,1", "b,2"]
+
+
+@pytest.mark.parametrize("options", [("--absent", "5"), (
+    "--every", "5", "--on-change", "-query", "select id from pipe where C_TIME > ago(2)")])
+def test_a_key_that_is_a_number_stays_one(options):
+    result = run("--format", "json", "--time", "t", "--per", "id", *options,
+                 input='{"t":1800000000,"id":3}\n{"t":1800000011,"id":4}\n')
+    assert result.events[-1]["record"] == {"id": 3}
 
 
 def test_a_mistake_in_the_expected_keys_names_its_line():

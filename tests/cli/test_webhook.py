@@ -89,6 +89,7 @@ def test_what_is_refused_is_reported_and_blocks_nothing(hook):
 
 
 def test_a_dead_webhook_delays_no_other_and_a_live_one_loses_nothing(start, hook, dead_url):
+    hook.answers = [(204,), (503,)]
     process = start("--webhook", dead_url, "--webhook", hook.url)
     process.send("".join(f"{n}\n" for n in range(17000)))
     wait_until(lambda: len(hook.events) == 17000)
@@ -97,7 +98,7 @@ def test_a_dead_webhook_delays_no_other_and_a_live_one_loses_nothing(start, hook
     result = process.finish()
     assert result.status == 1 and "s3cret" not in result.err
     assert 'its queue is full\n  pipe match: {"COLUMN0":"0"}' in result.err
-    assert "17000 events lost" in result.err
+    assert "17000 events lost for --webhook #1" in result.err
 
 
 def test_https_checks_the_certificate(start, hook):
@@ -119,6 +120,20 @@ def test_https_checks_the_certificate(start, hook):
 def test_a_bad_url_is_refused_without_repeating_it(url):
     result = run("--webhook", url)
     assert result.status == 2 and "http://" in result.err and "s3cret" not in result.err
+
+
+def test_a_stray_url_is_not_repeated(hook):
+    result = run("--webhook", hook.url, hook.url)
+    assert result.status == 2 and "s3cret" not in result.err
+
+
+def test_a_second_signal_says_what_was_not_sent(start, dead_url):
+    process = start("--webhook", dead_url)
+    process.send("1\n2\n")
+    assert "trying again" in process.line(process.stderr)
+    process.terminate()
+    assert "waiting to send 2 events" in process.line(process.stderr)
+    assert "gave up on 2 events" in process.stop().err
 
 
 def test_a_dry_run_posts_nothing(hook):

@@ -3,6 +3,22 @@
 namespace setsuna {
 namespace {
 
+TEST(Json, ReadsALineTheSameWhateverCameBefore) {
+  const std::string first = R"({"a":"x", "bb" : -1.5e3,"c":true,"é":null })";
+  Dice dice(5);
+  for (int i = 0; i < 3000; ++i) {
+    std::string line = first;
+    for (int changes = 1 + dice.below(2); changes > 0; --changes) {
+      line.replace(dice.below(line.size()), dice.below(3),
+                   dice.pick({"", "\"", "\\", "\\n", ",", "}", "{", " ", "\t", "0", "7", "é",
+                              "\xFF", "[1]"}));
+    }
+    Texts after = read_in_pieces({.name = "json"}, first + "\n" + line + "\n", 1000);
+    after.erase(after.begin());
+    ASSERT_EQ(after, read_in_pieces({.name = "json"}, line + "\n", 1000)) << line;
+  }
+}
+
 TEST(Csv, GivesTheSameRecordsHoweverItWasSaved) {
   for (const char* text :
        {"host,Load\na,1\nb,\n", "host;Load\r\na;1\r\nb;",

@@ -113,6 +113,11 @@ TEST(Cooldown, OutlastsTheWindow) {
             "0 match a, 3600 match a +1");
 }
 
+TEST(Cooldown, KeepsItsCountUntilTheNextEvent) {
+  EXPECT_EQ(high({.per = {"k"}, .cooldown = 1min}, "0 a 95, 1 a 95, 9000000 a 95"),
+            "0 match a, 9000000 match a +1");
+}
+
 TEST(Cooldown, NeverSwallowsAResolvedNorALastingFiring) {
   const AlertSettings alert{.cooldown = 10s, .on_change = true};
   EXPECT_EQ(high(alert, "0 a 95, 1 a 1, 2 a 95, 3 a 1, 4 a 95, 12 a 1"),
@@ -181,6 +186,25 @@ TEST(Absent, ObeysACooldown) {
             "10 firing, 15 resolved, 70 firing +1, 100 resolved");
 }
 
+TEST(Absent, KeepsTheCooldownOfAForgottenKey) {
+  EXPECT_EQ(high({.per = {"k"}, .cooldown = 1h, .absent = 10s, .forget = 30s},
+                 "0 a 95, 100 a 95, 4000 a 1, 4010 b 1"),
+            "10 firing a, 30 resolved a, 4010 firing a +1");
+}
+
+TEST(Every, SkipsTheTicksThatALiveStreamHasMissed) {
+  std::string output;
+  Printer printer(Debug::off, [&](std::string_view lines) { output += lines; });
+  const Pipeline pipeline{
+      .condition = query("select 1 from pipe"), .alert = {.every = 1s}, .standalone = true};
+  Engine engine(pipeline, printer);
+  engine.start(start_time + hour_start, "test");
+  engine.accept(make_batch({"K", "V"}, timeline("0 a 1")));
+  engine.set_pace(start_time + hour_start + 8s, 0s);
+  engine.idle(start_time + hour_start + 9500ms);
+  EXPECT_EQ(brief(split(output, "\n")), "0 match, 8 match, 9 match");
+}
+
 TEST(Absent, DoesNotCountTheTimeForWhichTheInputWasHeldBack) {
   std::string output;
   Printer printer(Debug::off, [&](std::string_view lines) { output += lines; });
@@ -188,7 +212,7 @@ TEST(Absent, DoesNotCountTheTimeForWhichTheInputWasHeldBack) {
   Engine engine(pipeline, printer);
   engine.start(start_time + hour_start, "test");
   engine.accept(make_batch({"K", "V"}, timeline("1 a 1")));
-  engine.excuse(30s);
+  engine.set_pace(start_time, 30s);
   engine.accept(make_batch({"K", "V"}, timeline("1 b 1")));
   engine.idle(start_time + hour_start + 1min);
   EXPECT_EQ(brief(split(output, "\n")), "41 firing a, 41 firing b");

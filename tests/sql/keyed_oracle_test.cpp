@@ -30,7 +30,8 @@ std::vector<Arrival> random_records(Dice& dice) {
 
 std::string random_key(Dice& dice) {
   return dice.pick({"k = :k", "k = :k", ":j = k", "k = :k and j = :j", "k || 'x' = :k || 'x'",
-                    "k = :v + 0", "to_number(k) = :j", "C_TIME = :C_TIME and k = :k"});
+                    "k = :v + 0", "to_number(k) = :j", "C_TIME = :C_TIME and k = :k",
+                    "(k, j) = (:k, :j)", ":v > 5 and k = :k"});
 }
 
 /// Nothing, or ` and` a condition.
@@ -38,16 +39,15 @@ std::string more(Dice& dice) {
   if (dice.one_in(3)) return "";
   return " and " + dice.pick({"v > 5", "j != 'a'", "(v < 2 or j = 'b')", "C_TIME > ago('2s')",
                               "C_TIME between ago(3) and ago(1)", "PKEYIDX < :PKEYIDX",
-                              "PKEYIDX > :PKEYIDX - 20", "v != :v",
+                              "PKEYIDX > :PKEYIDX - 20", "v != :v", "PKEYIDX != :PKEYIDX",
                               "(PKEYIDX = :PKEYIDX or PKEYIDX = :PKEYIDX - 2)",
                               "PKEYIDX > (select max(PKEYIDX) from pipe where k = :k and v < 2)"});
 }
 
 std::string random_call(Dice& dice) {
-  std::string call =
-      dice.pick({"count(*)", "count(*)", "sum(v)", "avg(v)", "max(v)", "min(C_TIME)",
-                 "count(distinct j)", "median(v)", "percentile(v, 90)", "first(v)", "last(j)",
-                 "rate(v)", "slope(v)", "rate(v, PKEYIDX % 5)", "nth_largest(v, :PKEYIDX / 30)"});
+  std::string call = dice.pick({"count(*)", "count(*)", "sum(v)", "avg(v)", "max(v)", "min(C_TIME)",
+                                "count(distinct j)", "median(v)", "percentile(v, 90)", "first(v)",
+                                "last(j)", "rate(v)", "slope(v)", "nth_largest(v, :PKEYIDX / 30)"});
   if (!dice.one_in(4)) return call;
   return call + " filter (where " + dice.pick({"v > 5", "C_TIME > ago(1)", "j = :j"}) + ")";
 }
@@ -73,13 +73,16 @@ std::string random_groups(Dice& dice) {
   text += random_source(dice) + " where ";
   text += dice.one_in(3) ? random_key(dice) : "1";
   text += more(dice) + " group by " + key;
-  text += dice.pick({"", " having count(*) >= 2", " having a > 5 or sum(v) < 0",
-                     " having count(*) > 1 and max(C_TIME) < ago(1)", " having a > :v",
-                     key == "k" ? " having k = :k" : ""});
+  text += dice.pick(
+      {"", " having count(*) >= 2", " having a > 5 or sum(v) < 0",
+       " having count(*) > 1 and max(C_TIME) < ago(1)", " having a > :v",
+       key == "k" ? " having k = :k" : "", key == "k" ? " having k = count(*) + :v" : "",
+       key == "k" ? " having count(*) > 1 and k not in (select j from pipe where v > 9)" : ""});
   text += dice.pick({"", "", " order by a desc", " order by count(*), 1 desc",
                      " order by a nulls last", " order by sum(v) - :v desc"});
   text += dice.pick({"", " limit 2", " limit 1 offset 1"});
-  return dice.one_in(6) ? "select count(*), sum(a + 0) from (" + text + ")" : text;
+  return dice.pick({text, text, text, "select count(*), sum(a + 0) from (" + text + ")",
+                    "with g as (" + text + ") select count(*) from g where g.a > 1 and a != :v"});
 }
 
 std::string random_lookup(Dice& dice) {
@@ -91,6 +94,13 @@ std::string random_lookup(Dice& dice) {
   return dice.pick(
       {"select PKEYIDX " + rows + " limit 1",
        "select PKEYIDX, v " + rows + " order by PKEYIDX desc limit 1 offset 1",
+       "with f as (select * from pipe where v > 1) select PKEYIDX from f where k = :k order by "
+       "C_TIME desc, PKEYIDX desc limit 2",
+       "with f as (select k z from pipe where v > 1) select :j not in (select z from f)",
+       "select 1 where :j in (select k from pipe group by 1 having count(*) > 2)",
+       "select count(*) from pipe p, json_each(json_array(p.j, 'a')) e where e.value = p.k",
+       "select k from pipe where k = :k having k in (select j from pipe where v > 5)  and count(*) "
+       "> 0",
        "select exists (select 1 " + rows + ")",
        "select rate(v), sum(v) from (select * " + rows + " order by C_TIME desc limit 3)",
        "select :k" + in + more(dice) + ")", "select 1 where :j" + in + " and j = :j) or :v > 9",

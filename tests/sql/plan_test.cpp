@@ -63,6 +63,8 @@ TEST(Plan, ReadsNoRowsForTheTotalsOfAKey) {
         "select count(*) filter (where k = :k and v > 50) / count(*) from pipe",
         "select 1 where exists (select 1 from pipe where k = :k and v > 98)",
         "select 1 where :v not in (select v from pipe where PKEYIDX < :PKEYIDX)",
+        "select avg(v) from pipe where :v > 5 and (k, v) = (:k, :v) and PKEYIDX <> :PKEYIDX",
+        "with seen as (select k from pipe where v > 5) select 1 where :k in (select k from seen)",
         "select 1 where :v > 2 * (select avg(v) from pipe where k = :k)"}) {
     LiveQuery query("K V", text, as_rule);
     query.send(some_records(300));
@@ -86,6 +88,16 @@ TEST(Plan, ReadsAFewRowsForGroupsLookupsAndJoins) {
        sql::Cost::logarithmic},
       {"select 1 from pipe a join pipe b on a.k = b.k and b.v > 98 where a.PKEYIDX = :PKEYIDX "
        "limit 1",
+       sql::Cost::matches},
+      {"select v from pipe where k = :k order by C_TIME desc, PKEYIDX desc, v limit 1",
+       sql::Cost::logarithmic},
+      {"with g as (select v, count(*) n from pipe group by v) select v from g where n > 1000",
+       sql::Cost::logarithmic},
+      {"with f as (select * from pipe where v > 5) select 1 from f where k = :k limit 1",
+       sql::Cost::logarithmic},
+      {"select 1 where :v in (select v from pipe group by v having count(*) > 1)",
+       sql::Cost::logarithmic},
+      {"select v from pipe group by v having count(*) > 1000 and v not in (select k from pipe)",
        sql::Cost::matches},
       {"select 1 from pipe a, pipe b where a.k = b.k and b.k = :k limit 1", sql::Cost::matches},
       {"select 1 from pipe a join pipe b on a.v = b.v + 1000", sql::Cost::matches}};

@@ -33,8 +33,11 @@ class Engine final : public BatchSink {
   void end_input();
   /// Once this time has passed, `idle` has something to do. The end of time for never.
   [[nodiscard]] Instant due() const { return rule_.due(); }
-  /// Says for how long in all the input had been held back, before the next batch or idle time.
-  void excuse(Duration held) { rule_.excuse(held); }
+  /// For a live stream, before the next batch or idle time.
+  void set_pace(Instant present, Duration held) {
+    pace_.present = present;
+    pace_.held = held;
+  }
 
   /// Waits for the actions. Returns whether every query was answered and every event acted on.
   bool finish(Instant now);
@@ -59,6 +62,7 @@ class Engine final : public BatchSink {
   FormatOutline format_;
   Streams streams_;
   sql::Database database_;
+  Pace pace_;
   Rule rule_;
   /// Whether `-column` or a record has told the own stream's columns.
   bool knows_columns_;

@@ -13,12 +13,24 @@
 
 namespace setsuna {
 
+/// How a stream's clock stands to the world's.
+struct Pace {
+  /// No record comes before this time.
+  Instant next;
+  /// The time of day, for a live stream, which may be behind it. Work that repeats is not done for
+  /// times that have passed meanwhile.
+  Instant present = Instant::min();
+  /// For so long in all, no record could come because the input was held back.
+  Duration held{};
+};
+
 /// What a rule works with. All of it outlives the rule.
 struct RuleContext {
   const Window& stream;
   sql::Database& database;
   Printer& printer;
   RuleCounters& counters;
+  const Pace& pace;
 };
 
 class Watch;
@@ -65,10 +77,8 @@ class Rule {
   /// When it next has something to do without a record; the end of time for never. Wake it after
   /// the records of that time, and before any later one or the release of the rows that it hides.
   [[nodiscard]] Instant due() const;
-  /// Does what is due by the stream's present time. No record comes before `next`.
-  void wake(Instant next);
-  /// For so long in all, no record could come because the input was held back.
-  void excuse(Duration held);
+  /// Does what is due by the stream's present time.
+  void wake();
 
   /// Waits for the actions. Returns whether every query was answered and every event acted on.
   bool finish();

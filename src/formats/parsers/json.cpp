@@ -1,4 +1,5 @@
 #include "json_object.hpp"
+#include "json_shape.hpp"
 #include "parser.hpp"
 #include "text_cursor.hpp"
 
@@ -29,9 +30,13 @@ class JsonParser final : public Parser {
 
  private:
   /// The usual case. If it fails, the line may still be several objects.
-  static bool take_whole_line(const Line& line, std::string_view text, Records& records) {
+  bool take_whole_line(const Line& line, std::string_view text, Records& records) {
     try {
-      read_json_object(text, line.readable_after, records);
+      if (!shape_.read(text, records)) {
+        records.drop_record();
+        read_json_object(text, line.readable_after, records);
+        if (misfits_++ % misfits_per_lesson == 0) shape_.learn(text);
+      }
     } catch (const Error&) {
       records.drop_record();
       return false;
@@ -90,6 +95,11 @@ class JsonParser final : public Parser {
                                             ? "the object is longer than the limit of 16 MiB"
                                             : "the object is cut short");
   }
+
+  /// Learning costs more than parsing, so lines of many shapes must not cause much of it.
+  static constexpr int64_t misfits_per_lesson = 64;
+  JsonShape shape_;
+  int64_t misfits_ = 0;
 
   /// The object that has begun, where it began, and how many braces are open.
   std::string open_;

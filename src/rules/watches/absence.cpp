@@ -1,6 +1,5 @@
-#include "alarm.hpp"
+#include "alarms.hpp"
 #include "setsuna/base/duration.hpp"
-#include "timed_keys.hpp"
 #include "watch.hpp"
 
 namespace setsuna {
@@ -28,28 +27,28 @@ class AbsenceWatch final : public Watch {
   void observe(Row record, bool matched) override {
     const std::string& key = context().key.of(record);
     Entry* entry = keys_.find(key);
-    if (entry == nullptr) {
-      if (!AlertKey::lacks_a_value(key)) hear(keys_.find_or_add(key));
-      return;
-    }
+    if (entry == nullptr && AlertKey::lacks_a_value(key)) return;
+    if (entry == nullptr) entry = &keys_.find_or_add(key);
     entry->second.seen = listening_time();
-    if (!matched) return;
+    if (!matched && entry->second.is_watched) return;
+    entry->second.types = context().key.types();
     if (const auto news = entry->second.alarm.miss(policy_)) {
       context().announcer.announce(
-          key, {news->state, news->suppressed, record, context().questions.rows()});
+          key, {news->state, news->suppressed, record, context().questions.rows(record)});
     }
     hear(*entry);
   }
 
   [[nodiscard]] Instant due() const override { return keys_.due(); }
 
-  void wake(Instant /*next*/) override {
+  void wake() override {
     const AlertSettings& alert = context().alert;
     while (Entry* entry = keys_.take_due(now())) {
-      State& state = entry->second;
-      if (forgotten_at(state) <= now()) {
+      Key& state = entry->second;
+      if (!state.is_watched || forgotten_at(state) <= now()) {
+        state.is_watched = false;
         tell(*entry, state.alarm.miss(policy_), "forgotten after ", *alert.forget);
-        keys_.erase(*entry);
+        keys_.release(*entry, now(), now());
         continue;
       }
       if (silent_at(state) <= now())
@@ -58,37 +57,39 @@ class AbsenceWatch final : public Watch {
     }
   }
 
-  void excuse(Duration held) override { held_ = held; }
-
  private:
   struct State {
-    Alarm alarm;
     /// On the listening clock: its last match or else its first record, and its last record.
     Instant heard;
     Instant seen;
+    AlertKey::Types types;
     bool is_expected = false;
+    /// One that has been forgotten may stay for its cooldown.
+    bool is_watched = false;
   };
-  using Entry = TimedKeys<State>::Entry;
+  using Entry = Alarms<State>::Entry;
+  using Key = Alarms<State>::Timed;
 
   /// A clock that stands while the input is held back.
-  Instant listening_time() { return listened_ = std::max(listened_, now() - held_); }
+  Instant listening_time() { return listened_ = std::max(listened_, now() - pace().held); }
 
-  [[nodiscard]] Instant silent_at(const State& state) const {
-    return state.heard + *context().alert.absent + held_;
+  [[nodiscard]] Instant silent_at(const Key& state) const {
+    return state.heard + *context().alert.absent + pace().held;
   }
 
-  [[nodiscard]] Instant forgotten_at(const State& state) const {
+  [[nodiscard]] Instant forgotten_at(const Key& state) const {
     const std::optional<Duration>& patience = context().alert.forget;
-    return patience && !state.is_expected ? state.seen + *patience + held_ : Instant::max();
+    return patience && !state.is_expected ? state.seen + *patience + pace().held : Instant::max();
   }
 
   void hear(Entry& entry) {
+    entry.second.is_watched = true;
     entry.second.heard = entry.second.seen = listening_time();
     schedule(entry);
   }
 
   void schedule(Entry& entry) {
-    const State& state = entry.second;
+    const Key& state = entry.second;
     const Instant next = state.alarm.phase() == Alarm::Phase::quiet
                              ? silent_at(state)
                              : std::max(silent_at(state), state.alarm.next_news(policy_));
@@ -97,15 +98,14 @@ class AbsenceWatch final : public Watch {
 
   void tell(const Entry& entry, std::optional<Alarm::News> news, const char* cause, Duration time) {
     if (!news) return;
-    const LooseRows record = context().key.record_of(entry.first);
+    const LooseRows record = context().key.record_of(entry.first, entry.second.types);
     context().announcer.announce(
         entry.first, {news->state, news->suppressed, record[0], "", cause + format_duration(time)});
   }
 
   Alarm::Policy policy_;
   std::vector<std::string> expected_;
-  TimedKeys<State> keys_;
-  Duration held_{};
+  Alarms<State> keys_;
   Instant listened_ = Instant::min();
 };
 

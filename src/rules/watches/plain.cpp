@@ -11,8 +11,8 @@ class PlainWatch final : public Watch {
 
   void observe(Row record, bool matched) override {
     if (!matched) return;
-    context().announcer.announce(context().key.of(record),
-                                 {Event::State::match, 0, record, context().questions.rows()});
+    context().announcer.announce(context().key.of(record), {Event::State::match, 0, record,
+                                                            context().questions.rows(record)});
   }
 };
 

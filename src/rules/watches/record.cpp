@@ -1,6 +1,5 @@
-#include "alarm.hpp"
+#include "alarms.hpp"
 #include "setsuna/base/duration.hpp"
-#include "timed_keys.hpp"
 #include "watch.hpp"
 
 namespace setsuna {
@@ -10,6 +9,8 @@ namespace {
 /// which it has been quiet. So a record costs a few hundred asks at most, however long the window.
 constexpr Duration least_pause = std::chrono::seconds(1);
 constexpr int pauses_in_quiet_time = 60;
+/// With more keys than this the pauses grow too, so that a flood of them cannot take all the time.
+constexpr int64_t most_asks_per_second = 10'000;
 
 class RecordWatch final : public Watch {
  public:
@@ -23,16 +24,17 @@ class RecordWatch final : public Watch {
     const std::string& key = context().key.of(record);
     Entry* entry = matched ? &keys_.find_or_add(key) : keys_.find(key);
     if (entry == nullptr) return;
-    State& state = entry->second;
+    Key& state = entry->second;
     state.record = record;
-    state.heard = state.asked = now();
+    state.heard = now();
+    state.ask_at = next_ask(state);
     tell(*entry, matched ? state.alarm.match(now(), policy_) : state.alarm.miss(policy_));
     schedule(*entry);
   }
 
   [[nodiscard]] Instant due() const override { return keys_.due(); }
 
-  void wake(Instant /*next*/) override {
+  void wake() override {
     while (Entry* entry = keys_.take_due(now())) {
       if (entry->second.alarm.phase() != Alarm::Phase::quiet && next_look(entry->second) <= now())
         look_again(*entry);
@@ -42,55 +44,69 @@ class RecordWatch final : public Watch {
 
  private:
   struct State {
-    Alarm alarm;
     /// Its last. Unless the alarm is quiet, that is a match, and the window still has it.
     std::optional<Row> record;
     Instant heard;
-    Instant asked;
+    Instant ask_at;
   };
-  using Entry = TimedKeys<State>::Entry;
+  using Entry = Alarms<State>::Entry;
+  using Key = Alarms<State>::Timed;
 
-  [[nodiscard]] Instant quiet_at(const State& state) const {
+  [[nodiscard]] Instant quiet_at(const Key& state) const {
     return state.heard + context().rule.stream.length();
   }
 
-  [[nodiscard]] Instant next_look(const State& state) const {
-    const Instant next = std::min(quiet_at(state), state.alarm.next_news(policy_));
-    if (!asks_again_) return next;
-    const Duration pause = (state.asked - state.heard) / pauses_in_quiet_time;
-    return std::min(next, state.asked + std::max(least_pause, pause - pause % least_pause));
+  [[nodiscard]] Instant next_ask(const Key& state) const {
+    if (!asks_again_) return Instant::max();
+    const int64_t seconds =
+        std::max({int64_t{1}, (now() - state.heard) / least_pause / pauses_in_quiet_time,
+                  static_cast<int64_t>(keys_.size()) / most_asks_per_second});
+    return std::max(now() + seconds * least_pause, pace().present);
+  }
+
+  [[nodiscard]] Instant next_look(const Key& state) const {
+    return std::min({quiet_at(state), state.alarm.next_news(policy_), state.ask_at});
   }
 
   void schedule(Entry& entry) {
-    const State& state = entry.second;
-    if (state.alarm.phase() != Alarm::Phase::quiet) return keys_.wake_by(entry, next_look(state));
-    const Instant needed = state.alarm.needed_until(quiet_at(state));
-    needed > now() ? keys_.wake_by(entry, needed) : keys_.erase(entry);
+    const Key& state = entry.second;
+    state.alarm.phase() == Alarm::Phase::quiet ? keys_.release(entry, now(), quiet_at(state))
+                                               : keys_.wake_by(entry, next_look(state));
   }
 
   void look_again(Entry& entry) {
-    State& state = entry.second;
-    state.asked = now();
-    if (now() >= quiet_at(state)) {
-      const Duration length = context().rule.stream.length();
-      return tell(entry, state.alarm.miss(policy_), "no record for " + format_duration(length));
-    }
+    Key& state = entry.second;
+    state.ask_at = next_ask(state);
+    if (now() >= quiet_at(state)) return give_up(entry);
     // A failure is no miss, so what the last answer said still holds.
     const bool held = context().questions.hold(*state.record).value_or(true);
     tell(entry, held ? state.alarm.persist(now(), policy_) : state.alarm.miss(policy_),
          held ? "" : "the query no longer holds");
   }
 
+  void give_up(Entry& entry) {
+    Alarm& alarm = entry.second.alarm;
+    const Duration length = context().rule.stream.length();
+    if (alarm.phase() == Alarm::Phase::pending && !std::exchange(told_of_short_window_, true)) {
+      report(fmt::format(
+          "warning: --for has to start again, as no record came for {}, which is -atime\n  if they "
+          "come that seldom, lengthen -atime",
+          format_duration(length)));
+    }
+    tell(entry, alarm.miss(policy_), "no record for " + format_duration(length));
+  }
+
   void tell(const Entry& entry, std::optional<Alarm::News> news, std::string_view cause = "") {
     if (!news) return;
     Event event{news->state, news->suppressed, *entry.second.record, "", cause};
-    if (news->state != Event::State::resolved) event.rows = context().questions.rows();
+    if (news->state != Event::State::resolved) event.rows = context().questions.rows(event.record);
     context().announcer.announce(entry.first, event);
   }
 
   Alarm::Policy policy_;
   bool asks_again_;
-  TimedKeys<State> keys_;
+  bool told_of_short_window_ = false;
+  Alarms<State> keys_;
 };
 
 }  // namespace

@@ -1,13 +1,10 @@
-#include <absl/container/flat_hash_map.h>
-
 #include <cmath>
 
-#include "alarm.hpp"
+#include "alarms.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/record/batch_builder.hpp"
 #include "setsuna/record/json.hpp"
-#include "timed_keys.hpp"
 #include "watch.hpp"
 
 namespace setsuna {
@@ -43,25 +40,30 @@ class TimerWatch final : public Watch {
   void observe(Row /*record*/, bool /*matched*/) override {}
   [[nodiscard]] Instant due() const override { return next_tick_; }
 
-  void wake(Instant next) override {
+  void wake() override {
     const bool has_rows = std::ranges::any_of(
         context().questions.first().reads(),
         [](const auto& read) { return read.first->begin() < read.first->end(); });
     tick();
     // Until the next record each tick would give the same again, which is news only to an alarm
     // that waits.
-    Instant wanted = next;
+    Instant wanted = pace().next;
     for (const Entry* entry : active_)
       wanted = std::min(wanted, entry->second.alarm.next_news(policy_));
-    next_tick_ = tick_from(std::max(has_rows ? now() : wanted, now() + Duration(1)));
+    next_tick_ =
+        tick_from(std::max({has_rows ? now() : wanted, now() + Duration(1), pace().present}));
   }
 
  private:
+  using Picked = absl::InlinedVector<uint32_t, 1>;
   struct State {
-    Alarm alarm;
     Instant heard = Instant::min();
+    AlertKey::Types types;
+    /// Its first in the last result.
+    Picked rows;
   };
-  using Entry = TimedKeys<State>::Entry;
+  using Entry = Alarms<State>::Entry;
+  using Key = Alarms<State>::Timed;
 
   [[nodiscard]] Instant tick_from(Instant time) const {
     return time + (interval_ - time.time_since_epoch() % interval_) % interval_;
@@ -89,27 +91,34 @@ class TimerWatch final : public Watch {
   }
 
   void match(const LooseRows& rows) {
-    const std::vector<std::string> keys = keys_of(rows);
-    // A `firing` has all the rows of its key, and a `match` its own.
-    absl::flat_hash_map<std::string_view, std::vector<uint32_t>> rows_by_key;
-    for (uint32_t i = 0; policy_.tells_changes && i < rows.size(); ++i)
-      rows_by_key[keys[i]].push_back(i);
-
+    std::vector<Entry*> entries;
+    AlertKey& key = context().key;
+    key.prepare_for(*rows[0].record().columns);
     for (uint32_t i = 0; i < rows.size(); ++i) {
-      context().rule.counters.passed_queries.bump();
-      Entry& entry = keys_.find_or_add(keys[i]);
-      if (std::exchange(entry.second.heard, now()) != now()) active_.push_back(&entry);
+      Entry& entry = keys_.find_or_add(key.of(rows[i].record()));
+      if (std::exchange(entry.second.heard, now()) != now()) {
+        active_.push_back(&entry);
+        entry.second.types = key.types();
+        entry.second.rows.clear();
+      }
+      if (entry.second.rows.size() < most_event_rows) entry.second.rows.push_back(i);
+      entries.push_back(&entry);
+    }
+
+    context().rule.counters.passed_queries.bump(rows.size());
+    for (uint32_t i = 0; i < rows.size(); ++i) {
+      Entry& entry = *entries[i];
       const auto news = entry.second.alarm.match(now(), policy_);
       if (!news) continue;
-      const std::string json =
-          to_json(rows, policy_.tells_changes ? rows_by_key[keys[i]] : std::vector{i});
-      context().announcer.announce(keys[i], {news->state, news->suppressed, rows[i], json});
+      // A `firing` has all the rows of its key, and a `match` its own.
+      const std::string json = to_json(rows, policy_.tells_changes ? entry.second.rows : Picked{i});
+      context().announcer.announce(entry.first, {news->state, news->suppressed, rows[i], json});
     }
   }
 
   void miss(Entry& entry) {
     if (const auto news = entry.second.alarm.miss(policy_)) {
-      const LooseRows record = context().key.record_of(entry.first);
+      const LooseRows record = context().key.record_of(entry.first, entry.second.types);
       context().announcer.announce(
           entry.first, {news->state, news->suppressed, record[0], "", "it has left the result"});
     }
@@ -117,28 +126,12 @@ class TimerWatch final : public Watch {
   }
 
   void free_in_time(Entry& entry) {
-    const State& state = entry.second;
-    const Instant needed = state.alarm.needed_until(state.heard + context().rule.stream.length());
-    needed > now() ? keys_.wake_by(entry, needed) : keys_.erase(entry);
+    keys_.release(entry, now(), entry.second.heard + context().rule.stream.length());
   }
 
-  [[nodiscard]] std::vector<std::string> keys_of(const LooseRows& rows) const {
-    const Columns& results = *rows[0].record().columns;
-    std::vector<std::string> keys(rows.size());
-    for (const std::string& name : context().key.names()) {
-      const auto is_it = [&](const std::string& result) { return same_name(result, name); };
-      const auto column =
-          static_cast<size_t>(std::ranges::find_if(results, is_it) - results.begin());
-      for (uint32_t i = 0; i < rows.size(); ++i)
-        AlertKey::append(keys[i],
-                         column < results.size() ? rows[i].record().field(column) : null_field);
-    }
-    return keys;
-  }
-
-  std::string to_json(const LooseRows& rows, const std::vector<uint32_t>& picked) {
+  std::string to_json(const LooseRows& rows, const Picked& picked) {
     std::string json;
-    for (size_t i = 0; i < std::min<size_t>(picked.size(), most_event_rows); ++i)
+    for (size_t i = 0; i < picked.size(); ++i)
       writer_.append(json += i == 0 ? "" : ",", rows[picked[i]].record());
     return json;
   }
@@ -146,7 +139,7 @@ class TimerWatch final : public Watch {
   Duration interval_;
   Alarm::Policy policy_;
   Instant next_tick_ = Instant::max();
-  TimedKeys<State> keys_;
+  Alarms<State> keys_;
   /// Those that the last result had, in its order.
   std::vector<Entry*> active_;
   JsonRecordWriter writer_;

@@ -92,17 +92,23 @@ void lower_windows_in(Node& clause, Node& select) {
 
 void lower_order_by(Node& order, Node* select) {
   const std::string direction = order[0].text;
-  const auto sorts_by = [&](std::string_view name) {
-    const Node* source = select != nullptr ? only_source(*select) : nullptr;
-    return source != nullptr && source->kind == Kind::stream && is_row_by_row(*select) &&
-           std::ranges::any_of(order.children, [&](const Node& term) {
-             const Node* key = sort_expression(*select, term);
-             return key != nullptr && is_column(*key, name);
-           });
+  const auto is_by = [&](std::string_view name) {
+    return [=](const Node& term) {
+      const Node* source = select != nullptr ? only_source(*select) : nullptr;
+      const Node* key = source != nullptr && source->kind == Kind::stream && is_row_by_row(*select)
+                            ? sort_expression(*select, term)
+                            : nullptr;
+      return key != nullptr && is_column(*key, name);
+    };
   };
-  const bool has_no_ties = sorts_by(row_id_name);
+  std::vector<Node>& terms = order.children;
+  const auto by_id = std::ranges::find_if(terms, is_by(row_id_name));
+  const bool has_no_ties = by_id != terms.end();
+  if (has_no_ties) terms.erase(by_id + 1, terms.end());
   // Times never go back, so this is the order that the stream has already.
-  if (order.children.size() == 1 && sorts_by(time_name)) order.children.clear();
+  if (terms.size() == (has_no_ties ? 2 : 1) && is_by(time_name)(terms[0]) &&
+      terms.back().text == direction)
+    terms.erase(terms.begin());
   sort_by_size(order, select, true);
   if (select == nullptr || has_no_ties) return;
   break_ties(order, *select, direction);

@@ -44,7 +44,10 @@ void inline_all_windows(Node& query) {
 void resolve_aggregate(const AggregateKind& kind, std::vector<Node>& arguments) {
   if (arguments.size() == 2 && arguments[1].kind == Kind::number)
     kind.make(Value(arguments[1].text));
-  if (kind.second != AggregateKind::Second::time || arguments.size() > 1) return;
+  if (kind.second != AggregateKind::Second::time) return;
+  if (arguments.size() > 1)
+    throw Error("{}() takes one argument, and goes by C_TIME\n  --time makes that a column's time",
+                kind.name);
   // The time is that of the row which the value comes from.
   Node time{
       .kind = Kind::column, .text = std::string(time_name), .position = arguments[0].position};

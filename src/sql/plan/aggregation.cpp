@@ -3,12 +3,23 @@
 #include <map>
 
 #include "dialect/traits.hpp"
+#include "membership.hpp"
 #include "one_group.hpp"
 #include "passing_groups.hpp"
 #include "setsuna/base/text.hpp"
 
 namespace setsuna::sql {
 namespace {
+
+void bind_results(Node& clause, const std::map<std::string, Node>& results) {
+  for_each_in_this_select(clause, [&](Node& node) {
+    if (node.kind == Kind::column) node = results.at(node.text);
+    for (Node& child : node.children) {
+      Node* operand = child.kind == Kind::query ? operand_of_membership(child) : nullptr;
+      if (operand != nullptr) bind_results(*operand, results);
+    }
+  });
+}
 
 /// A select as the calls that it needs of its rows, and expressions of their results alone.
 class Aggregation {
@@ -89,6 +100,7 @@ class Aggregation {
       throw NotMaintained{"it has a window function"};
     } else if (node.kind == Kind::query) {
       require_self_contained(node);
+      if (Node* operand = operand_of_membership(node)) extract_calls(*operand);
     } else {
       for (Node& child : node.children) extract_calls(child);
     }
@@ -117,10 +129,10 @@ class Aggregation {
     Call call{print(written), kind, block_,
               arguments.empty() ? make(Kind::number, "1") : block_.row_expression(arguments[0])};
     if (kind->second == AggregateKind::Second::time) {
-      call.second = block_.row_expression(arguments[1]);
+      if (!is_column(block_.row_expression(arguments[1]), time_name)) throw refusal();
     } else if (kind->second == AggregateKind::Second::setting) {
       if (!is_row_independent(arguments[1])) throw refusal();
-      call.second = arguments[1];
+      call.setting = arguments[1];
     }
     if (const Node* filter = written.find(Kind::filter)) call.block.restrict((*filter)[0]);
     if (!key_.empty() && call.block.describe_key() != block_.describe_key()) throw refusal();
@@ -128,9 +140,10 @@ class Aggregation {
   }
 
   /// SQLite knows best whether a subquery names anything outside itself.
-  void require_self_contained(const Node& query) {
+  void require_self_contained(Node query) {
+    if (Node* operand = operand_of_membership(query)) *operand = make(Kind::literal, "NULL");
     try {
-      static_cast<void>(Program(workspace_, query, workspace_.own_stream()));
+      static_cast<void>(Program(workspace_, std::move(query), workspace_.own_stream()));
     } catch (const Error&) {
       throw NotMaintained{"a subquery beside its aggregates names something outside itself"};
     }
@@ -155,9 +168,7 @@ class Aggregation {
       }
     }
     replace_select(std::nullopt);
-    for_each_in_this_select(site_.select, [&](Node& node) {
-      if (node.kind == Kind::column) node = results.at(node.text);
-    });
+    bind_results(site_.select, results);
     // It is one row at most, and the terms may name columns that are gone.
     site_.query.erase(Kind::order_by);
   }

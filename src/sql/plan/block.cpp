@@ -32,7 +32,8 @@ const Node& require_fixed(const Node& expression) {
 }
 
 bool reads_rows(const Node& expression) {
-  return contains(expression, Kind::column) || contains(expression, Kind::from);
+  return contains(expression, Kind::column) || contains(expression, Kind::from) ||
+         has_aggregate_call(expression);
 }
 
 bool may_follow_record(const Node& expression) {
@@ -85,6 +86,7 @@ Block::Block(const Node& node, const Connection& connection) {
 
 void Block::read_stream(const Window& stream, const Connection& connection) {
   range_.stream = &stream;
+  is_own_stream_ = &stream == connection.streams().front();
   Columns names = connection.columns_of(stream);
   names.emplace_back(row_id_name);
   names.emplace_back(time_name);
@@ -162,6 +164,13 @@ void Block::restrict(const Node& condition) {
     Node own = part;
     translate(own);
     if ((!range_.limit && add_bound(own)) || add_key(part)) continue;
+    if (!reads_rows(own) && !is_fixed(own) && !is_volatile(own) &&
+        key_.sought.size() < most_sought_values) {
+      // A test of the record alone: all rows have the key 1, which is sought if it holds.
+      key_.of_row.push_back(make(Kind::number, "1"));
+      key_.sought.push_back(one_if(std::move(own)));
+      continue;
+    }
     (range_.limit ? later_conditions_ : range_.conditions).push_back(require_fixed(own));
   }
 }
@@ -196,13 +205,16 @@ bool Block::follows_record() const {
 
 bool Block::add_bound(const Node& condition) {
   const auto written = relation_of(condition);
-  if (!written || written == Relation::unequal) return false;
+  if (!written) return false;
   const bool swapped = !is_built_in(condition[0]);
   const Node& column = condition[swapped ? 1 : 0];
   const Node& value = condition[swapped ? 0 : 1];
   if (!is_built_in(column) || !is_row_independent(value)) return false;
 
   const ColumnId id = range_.stream->column(column.text);
+  // A bound that follows the record is only used while that is the newest row.
+  const bool is_own_row = is_own_stream_ && id == row_id_column && value.kind == Kind::field;
+  if (written == Relation::unequal && !is_own_row) return false;
   // Another spelling of a time is neither earlier nor later, and yet not equal.
   if (id == time_column && written == Relation::equal && !value.is(Kind::call, "now")) return false;
   const auto add = [&](Relation relation) {
@@ -211,6 +223,8 @@ bool Block::add_bound(const Node& condition) {
   if (written == Relation::equal) {
     add(Relation::at_least);
     add(Relation::at_most);
+  } else if (written == Relation::unequal) {
+    add(Relation::less);
   } else {
     add(swapped ? mirror(*written) : *written);
   }

@@ -88,6 +88,8 @@ class Block {
   Key key_;
   std::vector<Node> later_conditions_;
   bool oldest_first_ = true;
+  /// The query is asked for that stream's records.
+  bool is_own_stream_ = false;
   /// What the select calls its source, and that source's columns.
   std::string source_name_;
   std::vector<Column> columns_;

@@ -102,10 +102,8 @@ RowFilter::RowFilter(Workspace& workspace, const std::vector<Node>& conditions,
       others.push_back(condition);
     }
   }
-  if (others.empty()) return;
-  Node one_if_true = make(Kind::case_of, "",
-                          make(Kind::when, "", all_of(std::move(others)), make(Kind::number, "1")));
-  others_.emplace(workspace, std::move(one_if_true), stream, failure);
+  if (!others.empty())
+    others_.emplace(workspace, one_if(all_of(std::move(others))), stream, failure);
 }
 
 }  // namespace setsuna::sql

@@ -20,7 +20,10 @@ class KeyMap {
 
   [[nodiscard]] size_t size() const { return slots_.size(); }
 
-  [[nodiscard]] const Entry* find(std::string_view key) const { return at({hash_of(key), &key}); }
+  [[nodiscard]] const Entry* find(std::string_view key) const {
+    // A record mostly asks for the key that it has just been filed under.
+    return last_ != nullptr && last_->key == key ? last_ : at({hash_of(key), &key});
+  }
 
   /// Also gives whether it is new.
   std::pair<Entry*, bool> find_or_add(std::string_view key) {
@@ -29,10 +32,12 @@ class KeyMap {
     const auto slot = slots_.lazy_emplace(Sought{hash, &key}, [&](const auto& construct) {
       construct(Slot{hash, std::unique_ptr<Entry>(new Entry{hash, std::string(key)})});
     });
+    last_ = slot->entry.get();
     return {slot->entry.get(), size() > before};
   }
 
   void erase(const Entry& entry) {
+    if (&entry == last_) last_ = nullptr;
     const std::string_view key = entry.key;
     slots_.erase(Sought{entry.hash, &key});
   }
@@ -83,6 +88,7 @@ class KeyMap {
   }
 
   absl::flat_hash_set<Slot, Hash, Equal> slots_;
+  const Entry* last_ = nullptr;
 };
 
 }  // namespace setsuna::sql

@@ -68,7 +68,13 @@ void throw_located(const Error& error, const Node& query, std::string_view text,
              no_column || message.starts_with("ambiguous") ? Kind::column : Kind::call, name,
              found);
   if (no_column) blame_stream(query, found, text, connection);
-  throw found.empty() ? error : error_at(text, found[0].node->position, message);
+  if (found.empty()) throw error;
+  const bool for_trend = same_name(name, time_name) && any_within(query, [](const Node& part) {
+                           return part.is(Kind::call, "rate") || part.is(Kind::call, "slope");
+                         });
+  throw error_at(text, found[0].node->position,
+                 for_trend ? fmt::format("{}; rate() and slope() need that of their rows", message)
+                           : std::string(message));
 }
 
 }  // namespace setsuna::sql

@@ -13,7 +13,7 @@ using Sources = Join::Sources;
 /// How to find the rows of one source, given the rows of some others.
 struct Access {
   /// Best first.
-  enum class Way { by_row_id, by_key, not_a_stream, scan };
+  enum class Way { by_row_id, by_key, not_a_stream, scan, lacks_arguments };
 
   size_t source;
   Way way = Way::scan;
@@ -51,24 +51,34 @@ class Lookups {
   /// At each step, the source that is quickest to find from those before it.
   [[nodiscard]] std::vector<Access> choose_order() const {
     std::vector<Access> order;
+    Sources placed;
     Sources known;
     while (order.size() < join_.sources().size()) {
       std::optional<Access> best;
       for (size_t i = 0; i < join_.sources().size() && !(best && join_.is_ordered()); ++i) {
-        if (known[i]) continue;
+        if (placed[i]) continue;
         Access access = find_access(i, known);
         if (!best || access.way < best->way) best = std::move(access);
       }
-      known.set(order.emplace_back(std::move(*best)).source);
+      placed.set(best->source);
+      known.set(best->source, best->way != Access::Way::lacks_arguments);
+      order.push_back(std::move(*best));
     }
     return order;
   }
 
   [[nodiscard]] Access find_access(size_t place, Sources known) const {
     const Join::Source& source = join_.sources()[place];
-    if (source.stream == nullptr) return {place, Access::Way::not_a_stream};
+    if (source.stream == nullptr) {
+      // As in `json_each(p.list)`.
+      const Node* arguments = source.node->find(Kind::list);
+      const bool waits =
+          arguments != nullptr && (join_.named_by(*arguments).reset(place) & ~known).any();
+      return {place, waits ? Access::Way::lacks_arguments : Access::Way::not_a_stream};
+    }
     Access access{.source = place, .rows = Block(*source.node, workspace_.connection())};
     for (const Node& condition : source.conditions) {
+      if (join_.named_by(condition).none()) continue;
       const bool is_own = join_.named_by(condition) == Sources().set(place);
       if (is_own && access.rows->restrict_for_any_record(condition)) continue;
       if (!use_comparison(condition, known, access)) access.is_filtered = true;

@@ -7,18 +7,31 @@
 namespace setsuna::sql {
 namespace {
 
-/// Whether a query gives one expression of some of a stream's rows.
-bool lists_values(const Node& query, const Connection& connection) {
-  if (query.kind != Kind::query || query.children.size() > 1) return false;
+/// Inside a subquery, the name of a column would mean the subquery's own. So an operand that has
+/// one is given this name outside.
+constexpr std::string_view alias = "#sought";
+
+/// The select of a query that is nothing else and has one result, or null.
+const Node* plain_select(const Node& query) {
+  if (query.kind != Kind::query || query.children.size() > 1 || query[0].kind != Kind::select)
+    return nullptr;
   const Node& select = query[0];
-  const Node* source = select.kind == Kind::select ? only_source(select) : nullptr;
-  if (source == nullptr || source->kind != Kind::stream || aggregates(select) ||
-      has_window_call(select) || select[0].children.size() > 1 || select[0][0].kind != Kind::item)
+  const bool names_result =
+      any_within(select, [&](const Node& part) { return item_named(select, part) != nullptr; });
+  return !names_result && !has_window_call(select) && only_source(select) != nullptr &&
+                 select[0].children.size() == 1 && select[0][0].kind == Kind::item
+             ? &select
+             : nullptr;
+}
+
+/// Whether its result is an expression of a stream's row.
+bool lists_values(const Node& select, const Connection& connection) {
+  try {
+    static_cast<void>(Block(*only_source(select), connection).row_expression(select[0][0][0]));
+    return !has_aggregate_call(select[0]);
+  } catch (const NotMaintained&) {
     return false;
-  if (any_within(select, [&](const Node& part) { return item_named(select, part) != nullptr; }))
-    return false;
-  const std::optional<Node> value = Block(*source, connection).translated(select[0][0][0]);
-  return value && is_fixed(*value) && !contains(*value, Kind::collate);
+  }
 }
 
 bool is_plain_value(const Node& operand) {
@@ -36,12 +49,9 @@ Node asking(const Node& select, Node result) {
 }
 
 Node is_member(const Node& select, const Node& sought) {
-  Node found = asking(select, make(Kind::number, "1"));
-  std::vector<Node> conditions{make_binary("=", select[0][0][0], sought)};
-  if (const Node* where = select.find(Kind::where))
-    conditions.insert(conditions.begin(), (*where)[0]);
-  found.erase(Kind::where);
-  found.children.push_back(make(Kind::where, "", all_of(std::move(conditions))));
+  Node found = aggregates(select) ? select : asking(select, make(Kind::number, "1"));
+  add_condition(found, aggregates(select) ? Kind::having : Kind::where,
+                make_binary("=", select[0][0][0], sought));
   return make(Kind::exists, "", make_query(std::move(found)));
 }
 
@@ -62,6 +72,15 @@ Node is_undecided(const Node& select, const Node& sought) {
 
 }  // namespace
 
+Node* operand_of_membership(Node& query) {
+  Node* select = only_select(query);
+  const std::vector<Node*> sources = select != nullptr ? sources_of(*select) : std::vector<Node*>();
+  Node* named = sources.size() == 1 && sources[0]->kind == Kind::derived
+                    ? only_select((*sources[0])[0])
+                    : nullptr;
+  return named != nullptr && (*named)[0][0].text == alias ? &(*named)[0][0][0] : nullptr;
+}
+
 void count_for_exists(Node& exists, const Connection& connection) {
   const Node& query = exists[0];
   if (query.children.size() > 1 || query[0].kind != Kind::select || !is_row_by_row(query[0]))
@@ -76,14 +95,18 @@ void count_for_exists(Node& exists, const Connection& connection) {
 }
 
 void ask_for_member(Node& in, bool only_truth, const Connection& connection) {
-  if (!is_plain_value(in[0]) || !lists_values(in[1], connection)) return;
+  const Node* members = plain_select(in[1]);
+  if (!is_plain_value(in[0]) || members == nullptr || !lists_values(*members, connection)) return;
   const bool negated = in.text != "IN";
+  const bool has_names = contains(in[0], Kind::column);
+  // Groups can only be sought, and not counted. Only a stream has an index for another row's value.
+  const bool groups = members->find(Kind::group_by) != nullptr;
+  if ((aggregates(*members) && (!groups || negated || !only_truth)) ||
+      (has_names && (groups || only_source(*members)->kind != Kind::stream)))
+    return;
+
   const Node select = std::move(in[1][0]);
   Node operand = is_number(select[0][0]) ? as_number(std::move(in[0])) : std::move(in[0]);
-
-  // Inside the subquery, the name of a column would mean the subquery's own.
-  constexpr std::string_view alias = "#sought";
-  const bool has_names = contains(operand, Kind::column);
   const Node sought = has_names ? make(Kind::column, alias) : operand;
   Node test = is_member(select, sought);
   if (negated || !only_truth) {

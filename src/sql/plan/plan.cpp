@@ -44,8 +44,8 @@ void Plan::add_route(Evaluation evaluation) {
   Findings findings = evaluation == Evaluation::plain
                           ? Findings{.cost = Cost::scan}
                           : maintain_blocks(query, demand_, evaluation, workspace_);
-  routes_.push_back(
-      {std::move(findings), Program(workspace_, std::move(query), workspace_.own_stream())});
+  routes_.push_back({std::move(findings), Thresholds(workspace_, query),
+                     Program(workspace_, std::move(query), workspace_.own_stream())});
 }
 
 Route& Plan::reach(const Moment& moment) {
@@ -92,7 +92,7 @@ std::string Plan::explain() const {
   constexpr std::array costs{
       "constant, whatever the size of the window", "logarithmic in the size of the window",
       "grows with the rows or groups that it finds", "a scan, which grows with the window"};
-  const auto& [findings, program] = routes_.front();
+  const auto& [findings, thresholds, program] = routes_.front();
   std::string text =
       fmt::format("  runs as: {}\n  cost per record: {}", join(program.describe(), "\n    "),
                   costs[static_cast<size_t>(findings.cost)]);

@@ -6,6 +6,7 @@
 
 #include "newest.hpp"
 #include "planner.hpp"
+#include "thresholds.hpp"
 
 namespace setsuna::sql {
 
@@ -16,7 +17,12 @@ NewestValues watch_newest(const Node& query, const Connection& connection);
 
 /// One way to answer a query: some states, and the program that reads them.
 struct Route {
+  void run(const Moment& moment, absl::FunctionRef<bool(const ResultRow&)> read) {
+    if (thresholds.are_met(moment)) program.run(moment, read);
+  }
+
   Findings findings;
+  Thresholds thresholds;
   Program program;
 };
 

@@ -5,6 +5,7 @@
 #include "dialect/traits.hpp"
 #include "lookups.hpp"
 #include "membership.hpp"
+#include "push_down.hpp"
 #include "selection.hpp"
 #include "setsuna/base/names.hpp"
 
@@ -18,6 +19,7 @@ class Planner {
 
   /// `reason` says why a reader wants all the rows, in case that is all that forces a scan.
   void plan(Node& query, Demand demand, const std::string& reason) {
+    for_each_within(query, inline_ctes);
     for (Node& child : query.children) plan_expressions(child);
     plan_blocks(query, demand, reason);
   }
@@ -53,10 +55,14 @@ class Planner {
       } catch (const NotMaintained& refusal) {
         reason = refusal.reason;
       }
+      const Site site{query, select, demand};
+      const bool hands_rows_on = push_down_conditions(select) && is_row_by_row(select) &&
+                                 query.find(Kind::order_by) == nullptr && site.stops_early();
       for (Node* source : sources_of(select)) {
-        if (source->kind == Kind::derived) plan_blocks((*source)[0], Demand::all_rows, reason);
+        if (source->kind == Kind::derived)
+          plan_blocks((*source)[0], hands_rows_on ? Demand::first_rows : Demand::all_rows, reason);
       }
-      plan_lookups({query, select, demand}, reason, workspace_, findings);
+      plan_lookups(site, reason, workspace_, findings);
     }
     if (Node* with = query.find(Kind::with)) plan_ctes(query, *with, reason);
   }

@@ -30,7 +30,7 @@ std::string Program::compile(Workspace& workspace, Node query, const Window& str
         fields.emplace(column, workspace.add({print(node), read}, column == row_id_column));
       node = fields.at(column);
     }
-    if (node.kind == Kind::parameter) numbers.insert(std::stoi(node.text.substr(1)));
+    if (node.kind == Kind::parameter) numbers.insert(Workspace::number_of(node));
   });
   for (const int number : numbers) bound_.emplace_back(number, &workspace.parameter(number));
   lower(query);

@@ -30,7 +30,8 @@ class Workspace {
 
   /// Returns the node that stands for the parameter.
   Node add(Parameter parameter, bool is_number = false);
-  /// `number` is from 1.
+  /// From 1.
+  static int number_of(const Node& parameter) { return std::stoi(parameter.text.substr(1)); }
   [[nodiscard]] const Parameter& parameter(int number) const {
     return parameters_[static_cast<size_t>(number - 1)];
   }

@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "dialect/traits.hpp"
 #include "members.hpp"
 
 namespace setsuna::sql {
@@ -20,11 +19,8 @@ class Totals::Feed final : RowReceiver {
   void add(Workspace& workspace, const Call& call, size_t number) {
     totals_.push_back(
         {number, call.kind, RowValue(workspace, call.argument, stream_, range_->failure())});
-    if (call.kind->second == AggregateKind::Second::setting) {
-      totals_.back().setting.emplace(workspace, *call.second, workspace.own_stream());
-    } else if (call.second && !is_column(*call.second, time_name)) {
-      totals_.back().time.emplace(workspace, *call.second, stream_, range_->failure());
-    }
+    if (call.setting)
+      totals_.back().setting.emplace(workspace, *call.setting, workspace.own_stream());
   }
 
   void advance(const Moment& moment) {
@@ -50,8 +46,6 @@ class Totals::Feed final : RowReceiver {
     const AggregateKind* kind;
     RowValue argument;
     std::optional<Scalar> setting;
-    /// None for the row's own.
-    std::optional<RowValue> time;
   };
 
   bool adjust(const Total& total) {
@@ -96,13 +90,10 @@ class Totals::Feed final : RowReceiver {
     for (Total& total : totals_) {
       const Value value = total.kind->input(total.argument.of(row));
       if (value.is_null()) continue;
-      std::optional<Instant> time = Instant();
-      if (total.kind->second == AggregateKind::Second::time)
-        time = total.time ? to_instant(total.time->of(row)) : row.time();
-      if (!time) continue;
       std::unique_ptr<Aggregate>& aggregate = entry.kept.aggregates[total.number];
       if (!aggregate) aggregate = total.make();
-      (*aggregate.*how)(value, *time);
+      (*aggregate.*how)(value,
+                        total.kind->second == AggregateKind::Second::time ? row.time() : Instant());
     }
   }
 

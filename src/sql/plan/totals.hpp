@@ -15,8 +15,8 @@ struct Call {
   const AggregateKind* kind;
   Block block;
   Node argument;
-  /// A setting does not depend on the row, and a time only on the row.
-  std::optional<Node> second;
+  /// It does not depend on the row.
+  std::optional<Node> setting;
 };
 
 /// Aggregates for each key of a stream's rows, kept up to date. No key makes one group.

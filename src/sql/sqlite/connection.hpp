@@ -35,6 +35,7 @@ class Connection {
   [[nodiscard]] const Columns& columns_of(const Window& stream) const {
     return declared_.at(&stream);
   }
+  /// In the order attached.
   [[nodiscard]] const std::vector<const Window*>& streams() const { return streams_; }
   [[nodiscard]] const Window* find_stream(std::string_view name) const;
   /// The same, but asks for one that is not attached yet.

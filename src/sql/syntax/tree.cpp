@@ -90,10 +90,29 @@ Node all_of(std::vector<Node> conditions) {
 }
 
 std::vector<Node> conjuncts(const Node& condition) {
+  if (condition.is(Kind::binary, "=") && condition[0].kind == Kind::list &&
+      condition[1].kind == Kind::list &&
+      condition[0].children.size() == condition[1].children.size()) {
+    std::vector<Node> pairs;
+    for (size_t i = 0; i < condition[0].children.size(); ++i)
+      pairs.push_back(make_binary("=", condition[0][i], condition[1][i]));
+    return pairs;
+  }
   if (!condition.is(Kind::binary, "AND")) return {condition};
   std::vector<Node> parts = conjuncts(condition[0]);
   std::ranges::move(conjuncts(condition[1]), std::back_inserter(parts));
   return parts;
+}
+
+void add_condition(Node& select, Kind clause, Node condition) {
+  if (Node* known = select.find(clause)) {
+    (*known)[0] = make_binary("AND", std::move((*known)[0]), std::move(condition));
+    return;
+  }
+  // The kinds of clause are declared in the order in which they are written.
+  const auto later =
+      std::ranges::find_if(select.children, [&](const Node& each) { return each.kind > clause; });
+  select.children.insert(later, make(clause, "", std::move(condition)));
 }
 
 Node duplicate(const Node& node) {

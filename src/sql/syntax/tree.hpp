@@ -122,10 +122,19 @@ inline Node negated_if(bool negated, Node test) {
   return negated ? make(Kind::unary, "NOT", std::move(test)) : std::move(test);
 }
 
+/// 1 if it holds, and otherwise NULL.
+inline Node one_if(Node condition) {
+  return make(Kind::case_of, "",
+              make(Kind::when, "", std::move(condition), make(Kind::number, "1")));
+}
+
 /// One or more conditions with AND between.
 Node all_of(std::vector<Node> conditions);
 /// The parts of a condition that has AND between them.
 std::vector<Node> conjuncts(const Node& condition);
+
+/// Adds it after what a select's WHERE or HAVING has.
+void add_condition(Node& select, Kind clause, Node condition);
 
 /// `SELECT expression`.
 inline Node make_select(Node expression) {
