@@ -2,8 +2,8 @@
 
 import json
 import random
+from collections import Counter
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Iterator
 
@@ -63,20 +63,33 @@ def write_json(path: Path, count: int, keys: int) -> Path:
     return path
 
 
+def threshold(count: int, keys: int) -> int:
+    """The number of failures that 1% of the records find their ip to have reached."""
+    failed: Counter[str] = Counter()
+    found = []
+    for ip, _, status, _ in requests(count, keys):
+        failed[ip] += status == 401
+        found.append(failed[ip])
+    return sorted(found)[count * 99 // 100]
+
+
 def failures(setup: Setup) -> Iterator[Row]:
     """SEC reads only the start of the input, which it can finish within the rule's minute."""
-    sample, rule = setup.sar.with_name("sample"), setup.sar.with_name("rule")
-    for keys, times in (250, 500), (500_000, 5):
-        source = write_json(setup.sar.with_name("json"), setup.records, keys)
-        with source.open() as lines:
-            sample.write_text("".join(islice(lines, SEC_RECORDS)))
-        rule.write_text(SEC_RULE % times)
-        ours = setup.setsuna("--format", "json", "-query", FAILURES.format(times), "--per", "ip",
+    def ours(times: int) -> list[str]:
+        return setup.setsuna("--format", "json", "-query", FAILURES.format(times), "--per", "ip",
                              "--cooldown", "60s")
-        sec = ["sec", f"--conf={rule}", "--input=-", "--notail", "--debug=1"]
-        require_same("B5", [json.loads(line)["key"] for line in output_of(ours, sample)],
+
+    rule = setup.sar.with_name("rule")
+    sec = ["sec", f"--conf={rule}", "--input=/dev/stdin", "--notail", "--debug=1"]
+    for keys in 250, 500_000:
+        source = write_json(setup.sar.with_name("json"), setup.records, keys)
+        sample = write_json(setup.sar.with_name("sample"), SEC_RECORDS, keys)
+        times = threshold(SEC_RECORDS, keys)
+        rule.write_text(SEC_RULE % times)
+        require_same("B5", [json.loads(line)["key"] for line in output_of(ours(times), sample)],
                      output_of(sec, sample))
-        own, peer = medians(setup.rounds, partial(seconds, ours, source),
+        own, peer = medians(setup.rounds,
+                            partial(seconds, ours(threshold(setup.records, keys)), source),
                             partial(seconds, sec, sample))
         own, peer = setup.records / own, SEC_RECORDS / peer
         yield Row(f"B5 failures of one of {keys:,} ips", rate(own), f"SEC {rate(peer)}",

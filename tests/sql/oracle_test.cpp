@@ -78,6 +78,9 @@ std::string random_query(Dice& dice) {
   }
   const std::string source = dice.one_in(2) ? "pipe" : "(" + random_rows(dice) + ")";
   const std::string where = random_where(dice);
+  if (dice.one_in(6))
+    return fmt::format("select * from (select {} a from {}{}) where a > 5", calls[0], source,
+                       where);
   return fmt::format("select {} from {}{}{}", join(calls, ", "), source, where,
                      dice.pick({"", "", " having count(*) > 2"}));
 }

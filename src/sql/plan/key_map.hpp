@@ -2,9 +2,11 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace setsuna::sql {
 
@@ -17,6 +19,17 @@ class KeyMap {
     const std::string key;
     Kept kept;
   };
+
+  KeyMap() = default;
+  KeyMap(const KeyMap&) = delete;
+  KeyMap& operator=(const KeyMap&) = delete;
+  /// In the order of their addresses, as freeing a million entries at random holds up an exit.
+  ~KeyMap() {
+    std::vector<std::unique_ptr<Entry>> entries;
+    entries.reserve(size());
+    for (const Slot& slot : slots_) entries.push_back(std::move(slot.entry));
+    std::ranges::sort(entries);
+  }
 
   [[nodiscard]] size_t size() const { return slots_.size(); }
 
@@ -63,7 +76,7 @@ class KeyMap {
  private:
   struct Slot {
     size_t hash;
-    std::unique_ptr<Entry> entry;
+    mutable std::unique_ptr<Entry> entry;
   };
   struct Sought {
     size_t hash;

@@ -68,7 +68,7 @@ bool push_down_conditions(Node& select) {
   if (where == nullptr) return true;
   Node& query = (*sources_of(select)[0])[0];
   Node* inner = only_select(query);
-  const bool groups = inner != nullptr && inner->find(Kind::group_by) != nullptr;
+  const bool groups = inner != nullptr && aggregates(*inner);
   if (inner == nullptr || inner->find(Kind::from) == nullptr ||
       query.find(Kind::limit) != nullptr || has_window_call(*inner) ||
       !(groups || is_row_by_row(*inner)))

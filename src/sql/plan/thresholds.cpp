@@ -7,8 +7,10 @@ namespace setsuna::sql {
 
 Thresholds::Thresholds(Workspace& workspace, const Node& query) {
   const Node* select = only_select(query);
-  const Node* where =
-      select != nullptr && !aggregates(*select) ? select->find(Kind::where) : nullptr;
+  if (select == nullptr || aggregates(*select)) return;
+  if (const Node* source = only_source(*select); source != nullptr && source->kind == Kind::derived)
+    *this = Thresholds(workspace, (*source)[0]);
+  const Node* where = select->find(Kind::where);
   if (where == nullptr) return;
   for (const Node& condition : conjuncts((*where)[0])) {
     const auto relation = relation_of(condition);
