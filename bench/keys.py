@@ -100,6 +100,7 @@ def shapes(setup: Setup) -> Iterator[Row]:
     source = setup.sar.with_name("keys")
     for keys in 10, 500_000:
         with source.open("w") as out:
-            out.writelines(" ".join(map(str, each)) + "\n" for each in requests(setup.records, keys))
+            for request in requests(setup.records, keys):
+                print(*request, file=out)
         for name, query in SHAPES.items():
             yield window_size_row(setup, f"{name}, {keys:,} keys", "-query", query, source)

@@ -120,7 +120,8 @@ def test_recipe(title):
 
 def test_a_join_of_two_streams(start):
     keeper, rule = RECIPES["A join of two streams"]
-    start(*shlex.split(keeper.split(">")[0])[1:]).send(entry(0, ip="192.0.2.7", reason="scan") + "\n")
+    process = start(*shlex.split(keeper.split(">")[0])[1:])
+    process.send(entry(0, ip="192.0.2.7", reason="scan") + "\n")
     wait_until(lambda: count("reported") == 1)
     result = shell(rule, "".join(access(0, ip=f"192.0.2.{n}") + "\n" for n in (1, 7, 7)))
     assert [(event["key"], event["rows"]) for event in result.events] == [

@@ -102,8 +102,8 @@ def test_a_dead_webhook_delays_no_other_and_a_live_one_loses_nothing(start, hook
 
 
 def test_https_checks_the_certificate(start, hook):
-    subprocess.run("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=t"
-                   " -addext subjectAltName=IP:127.0.0.1 -keyout key -out cert".split(),
+    subprocess.run("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+                   " -subj /CN=t -addext subjectAltName=IP:127.0.0.1 -keyout key -out cert".split(),
                    check=True, capture_output=True)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain("cert", "key")
@@ -112,7 +112,8 @@ def test_https_checks_the_certificate(start, hook):
     doubting = start("--webhook", url)
     doubting.send("1\n")
     assert "certificate" in doubting.line(doubting.stderr)
-    assert run("--webhook", url, input="2\n", env=dict(os.environ, SSL_CERT_FILE="cert")).status == 0
+    trusting = dict(os.environ, SSL_CERT_FILE="cert")
+    assert run("--webhook", url, input="2\n", env=trusting).status == 0
     assert values(hook) == ["2"]
 
 
