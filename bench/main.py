@@ -8,6 +8,7 @@ from pathlib import Path
 import formats
 import keys
 import pipe
+import routing
 import servers
 from inputs import write_sar
 from measure import Setup
@@ -25,6 +26,7 @@ WORKLOADS = {
     "B11": servers.shared,
     "B12": pipe.latency,
     "B13": pipe.memory,
+    "routing": routing.routing,
     "formats": formats.formats,
 }
 

@@ -9,6 +9,7 @@
 #include <iostream>
 
 #include "setsuna/engine/engine.hpp"
+#include "setsuna/engine/one_liner.hpp"
 
 namespace setsuna {
 namespace {
@@ -28,15 +29,16 @@ std::vector<std::string> read_ticks() {
 
 double nanoseconds_per_line(int64_t rows, Condition::Query query) {
   const std::vector<std::string> ticks = read_ticks();
-  const Pipeline pipeline{.window = Duration(rows / lines_per_tick),
+  const OneLiner pipeline{.window = Duration(rows / lines_per_tick),
                           .condition = {.queries = {std::move(query)}},
-                          .standalone = true};
+                          .process = {.standalone = true}};
   Printer printer(Debug::off, [](std::string_view) {});
-  Engine engine(pipeline, printer);
-  const auto format = make_format({}, engine.counters().input);
+  Engine engine(pipeline.describe(), printer);
+  InputCounters counters;
+  const auto format = make_format({}, counters);
 
   const Instant start = wall_time();
-  engine.start(start, "bench");
+  engine.start(start);
   const size_t half = ticks.size() / 2;
   const auto feed = [&](size_t begin, size_t end) {
     const auto started = std::chrono::steady_clock::now();

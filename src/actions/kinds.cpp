@@ -20,16 +20,17 @@ void warn_of_refusal(const ActionSettings& settings, const ActionContext& contex
 
 }  // namespace
 
-Actions make_actions(const ActionSettings& settings, bool is_alert, const ActionContext& context) {
+Actions make_actions(const ActionSettings& settings, std::optional<Printed> otherwise,
+                     const ActionContext& context) {
   constexpr std::array action_kinds{add_webhook_actions, add_query_action, add_script_action};
   Actions actions;
   if (settings.dry_run) {
     warn_of_refusal(settings, context);
+    otherwise = Printed::event;
   } else {
     for (const auto add : action_kinds) add(settings, context, actions);
   }
-  const Printed printed = is_alert || settings.dry_run ? Printed::event : Printed::record;
-  if (actions.empty()) actions.push_back(make_print_action(printed, context));
+  if (actions.empty() && otherwise) actions.push_back(make_print_action(*otherwise, context));
   return actions;
 }
 

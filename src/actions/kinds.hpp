@@ -18,7 +18,6 @@ void add_query_action(const ActionSettings& settings, const ActionContext& conte
 void add_script_action(const ActionSettings& settings, const ActionContext& context,
                        Actions& actions);
 
-enum class Printed { record, event };
 std::unique_ptr<EventSink> make_print_action(Printed printed, const ActionContext& context);
 
 }  // namespace setsuna

@@ -14,7 +14,7 @@ class Occurrences {
  public:
   // Each returns how often it is in afterwards.
 
-  size_t add(std::string text) { return ++counts_[std::move(text)]; }
+  size_t add(const std::string& text) { return ++counts_[text]; }
   size_t remove(const std::string& text) {
     const auto entry = counts_.find(text);
     const size_t left = --entry->second;

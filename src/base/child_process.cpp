@@ -37,11 +37,12 @@ std::vector<char*> environment_with(std::vector<std::string>& variables) {
 }
 
 /// Returns 0 or an errno.
-int spawn(pid_t& id, Command command, int input) {
-  auto& [path, words, variables] = command;
+int spawn(pid_t& id, Command command, int input, int output) {
+  auto [path, words, variables] = std::move(command);
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
   posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
 
   posix_spawnattr_t attributes;
@@ -75,16 +76,16 @@ bool ends_within(pid_t id, Duration patience) {
 
 }  // namespace
 
-ChildProcess::ChildProcess(const Command& command, std::string_view input) {
+ChildProcess::ChildProcess(const Command& command, std::string_view input, int output) {
   const Descriptor file(memfd_create("setsuna-event", MFD_CLOEXEC), "cannot be given its input");
   int code = write_all(file.number(), input);
   lseek(file.number(), 0, SEEK_SET);
-  if (code == 0) code = spawn(id_, command, file.number());
+  if (code == 0) code = spawn(id_, command, file.number(), output);
   if (code == ENOEXEC) {
     // As with execvp, a file with no #! line is a shell script. Its arguments stay arguments.
     std::vector<std::string> words{"sh", command.path};
     words.insert(words.end(), command.words.begin() + 1, command.words.end());
-    code = spawn(id_, {"/bin/sh", std::move(words), command.variables}, file.number());
+    code = spawn(id_, {"/bin/sh", std::move(words), command.variables}, file.number(), output);
   }
   if (code != 0) throw system_failure("cannot be started", code);
 }

@@ -1,15 +1,23 @@
 #include "arguments.hpp"
 
 #include <algorithm>
+#include <array>
+#include <filesystem>
 #include <set>
 
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
+#include "setsuna/config/config.hpp"
 
 namespace setsuna {
 namespace {
 
 using Flag = Option<Request>;
+using Task = Request::Task;
+using Command = std::pair<std::string_view, Task>;
+
+constexpr std::array commands{Command{"run", Task::run}, Command{"check", Task::check},
+                              Command{"sql", Task::sql}, Command{"status", Task::status}};
 
 std::string_view without_dashes(std::string_view word) {
   return word.substr(word.starts_with("--") ? 2 : 1);
@@ -42,6 +50,12 @@ Error unknown(std::string_view word) {
 }
 
 void check_use(const Flag& option, std::string_view word, std::string_view command) {
+  if (is_one_of(command, {"run", "check"})) {
+    if (has_name(top_level_keys(), key_for(option.name)) ||
+        is_one_of(option.name, {"-help", "--version", "--explain"}))
+      return;
+    throw Error("setsuna {} has no option {}\n  it belongs in the file", command, word);
+  }
   for (const OptionGroup& group : option_groups()) {
     if (std::ranges::count(group.options, option.name, &Flag::name) == 0) continue;
     if (command.empty() && !group.for_runs)
@@ -53,19 +67,23 @@ void check_use(const Flag& option, std::string_view word, std::string_view comma
 
 /// What no one option shows.
 void check_whole(const Request& request) {
-  if (request.task == Request::Task::sql && request.statement.empty()) {
+  if ((request.task == Task::run || request.task == Task::check) && request.file.empty())
+    throw Error("it needs a configuration file, as in: setsuna run setsuna.conf");
+  if (request.enrich.size() == 1 && request.enrich[0].key != "path")
+    throw Error("--enrich-key needs --enrich FILE");
+  if (request.task == Task::sql && request.statement.empty()) {
     throw Error("setsuna sql needs a query, as in: setsuna sql \"select * from pipe\"");
   }
-  if (request.task == Request::Task::status && request.output == OutputForm::csv) {
-    throw Error("--output: the status is three tables, so it comes as table or json");
+  if (request.task == Task::status && request.output == OutputForm::csv) {
+    throw Error("--output: the status is several tables, so it comes as table or json");
   }
   const FormatSettings& records = request.input.records;
-  if (request.input.serves() && request.replays())
+  if (request.serves() && request.replays())
     throw Error("--time replays standard input, and cannot go with a server");
-  if (request.input.rpc && !request.input.http && (records.name || records.regex)) {
+  if (request.rpc && !request.http && (records.name || records.regex)) {
     throw Error("-server takes fields, not text, so a format has no meaning for it");
   }
-  if (request.input.token && !request.input.http)
+  if (request.input.token && !request.http)
     throw Error("--token guards only -httpserver, which is not given");
 }
 
@@ -74,10 +92,11 @@ void check_whole(const Request& request) {
 Request parse_arguments(const std::vector<std::string_view>& arguments) {
   Request request;
   auto next = arguments.begin();
-  const std::string_view command =
-      next != arguments.end() && (*next == "sql" || *next == "status") ? *next++ : "";
-  if (!command.empty())
-    request.task = command == "sql" ? Request::Task::sql : Request::Task::status;
+  const auto known = next == arguments.end() ? commands.end()
+                                             : std::ranges::find(commands, *next, &Command::first);
+  const std::string_view command = known != commands.end() ? *next++ : "";
+  if (!command.empty()) request.task = known->second;
+  const bool takes_file = request.task == Task::run || request.task == Task::check;
 
   std::set<const Flag*> given;
   while (next != arguments.end()) {
@@ -85,6 +104,10 @@ Request parse_arguments(const std::vector<std::string_view>& arguments) {
     if (command == "sql" && request.statement.empty() &&
         (!word.starts_with('-') || word.starts_with("-- "))) {
       request.statement = word;
+      continue;
+    }
+    if (takes_file && request.file.empty() && !word.starts_with('-')) {
+      request.file = word;
       continue;
     }
     const std::string_view name =
@@ -100,12 +123,16 @@ Request parse_arguments(const std::vector<std::string_view>& arguments) {
     if (name.size() < word.size()) {
       value = word.substr(name.size() + 1);
     } else if (next != arguments.end() &&
-               (is_switch ? !next->starts_with('-') : find_option(*next) == nullptr)) {
+               (is_switch ? !next->starts_with('-') && !(takes_file && request.file.empty())
+                          : find_option(*next) == nullptr)) {
       value = *next++;
     } else if (!is_switch) {
       throw Error("{0} needs a value: {0} {1}", name, option->value);
     }
     at_place(name, [&] { option->set(request, value); });
+    if (takes_file && has_name(top_level_keys(), key_for(option->name)))
+      request.overrides.push_back({key_for(option->name), std::string(value), std::string(name),
+                                   std::filesystem::current_path()});
   }
   check_whole(request);
   return request;

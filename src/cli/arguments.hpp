@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "options.hpp"
+#include "setsuna/config/options.hpp"
 
 namespace setsuna {
 

@@ -2,13 +2,15 @@
 
 #include <fmt/core.h>
 
-#include "options.hpp"
+#include "setsuna/config/options.hpp"
 
 namespace setsuna {
 namespace {
 
 constexpr std::string_view introduction = R"(Usage: COMMAND | setsuna [OPTION]...
        setsuna -server | -httpserver [OPTION]...
+       setsuna run FILE            serve many inputs, streams and rules, as a daemon
+       setsuna check FILE          find the mistakes in such a file
        setsuna sql "SELECT ..."    query the streams of the running processes
        setsuna status              show those processes, their streams and their rules
 

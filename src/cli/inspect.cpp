@@ -17,7 +17,7 @@ std::vector<std::string> Snapshot::stream_names() const {
   std::vector<std::string> names;
   for (const share::Card* card : processes_) {
     const std::string& name = card->profile().stream;
-    if (!has_name(names, name)) names.push_back(name);
+    if (!name.empty() && !has_name(names, name)) names.push_back(name);
   }
   return names;
 }

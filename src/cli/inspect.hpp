@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "options.hpp"
+#include "setsuna/config/options.hpp"
 #include "setsuna/share/follower.hpp"
 
 namespace setsuna {

@@ -5,9 +5,11 @@
 #include <thread>
 
 #include "arguments.hpp"
+#include "daemon.hpp"
 #include "help.hpp"
 #include "inspect.hpp"
 #include "setsuna/base/descriptor.hpp"
+#include "setsuna/base/report.hpp"
 #include "setsuna/engine/run.hpp"
 
 namespace setsuna {
@@ -49,17 +51,22 @@ ExitStatus perform(const std::vector<std::string_view>& arguments) {
   if (request.task == Task::help) return show(full_help());
   if (request.task == Task::version) return show("setsuna " SETSUNA_VERSION "\n");
   if (request.task == Task::sql || request.task == Task::status) return inspect(request);
+  if (request.task == Task::run && !request.explains)
+    return run_daemon(request) ? success : failure;
+  if (!request.file.empty()) return show(check_config(request));
 
   if (const char* token = std::getenv("SETSUNA_TOKEN");
       token != nullptr && *token != '\0' && !request.input.token) {
     request.input.token = token;
   }
-  Printer printer(request.debug, write_standard_output);
-  Engine engine(request, printer);
-  if (request.task == Task::explain) return show(engine.explain() + "\n");
+  const Pipeline pipeline = request.describe();
+  Printer printer(pipeline.process.debug, write_standard_output);
+  Engine engine(pipeline, printer);
+  if (request.explains) return show(engine.explain() + "\n");
   engine.join(wall_time());
-  if (request.error_log) at_place("-errorlog", [&] { report_to_file(*request.error_log); });
-  return run(request, engine) ? success : failure;
+  if (const auto& log = pipeline.process.error_log)
+    at_place("-errorlog", [&] { report_to_file(*log); });
+  return run(pipeline, engine) ? success : failure;
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include "inspect.hpp"
+#include "result_writer.hpp"
 #include "setsuna/base/duration.hpp"
 #include "setsuna/base/names.hpp"
+#include "setsuna/base/report.hpp"
 #include "setsuna/base/text.hpp"
 
 namespace setsuna {
@@ -40,7 +42,7 @@ void check_streams(const sql::Query& query, const Snapshot& snapshot) {
 }  // namespace
 
 std::string query_result(const Request& request, OutputForm form) {
-  Snapshot snapshot(request.database);
+  Snapshot snapshot(request.process.database);
   // There is no current record, so `:name` finds no field.
   const Window none("(none)", Duration());
   sql::Database database(request.query_timeout, none,

@@ -1,8 +1,10 @@
 #include <cmath>
 
 #include "inspect.hpp"
+#include "result_writer.hpp"
 #include "setsuna/base/duration.hpp"
 #include "setsuna/base/names.hpp"
+#include "setsuna/base/report.hpp"
 #include "setsuna/base/text.hpp"
 
 namespace setsuna {
@@ -22,6 +24,7 @@ ResultWriter list_processes(const Snapshot& snapshot, OutputForm form) {
       form, {"pid", "state", "stream", "input", "started", "accepted", "skipped", "rejected"});
   for (const share::Card* card : snapshot.processes()) {
     const share::Profile& profile = card->profile();
+    if (profile.input.empty()) continue;
     const InputCounters& input = card->board().counters.input;
     add_row(table, {Value(int64_t{profile.pid}), Value(card->is_alive() ? "running" : "ended"),
                     Value(profile.stream), Value(profile.input),
@@ -69,8 +72,8 @@ ResultWriter list_rules(const Snapshot& snapshot, OutputForm form) {
       form, {"pid", "name", "seen", "passed_trigger", "passed_query", "failed_queries", "events",
              "suppressed", "firing", "actions_ok", "actions_failed", "actions_timed_out", "rule"});
   for (const share::Card* card : snapshot.processes()) {
-    if (!card->is_alive()) continue;
-    const auto& [input, rule, actions] = card->board().counters;
+    if (!card->is_alive() || card->profile().rule_name.empty()) continue;
+    const auto& [input, rule, routing, actions] = card->board().counters;
     const std::string& condition = card->profile().rule;
     add_row(table,
             {Value(int64_t{card->profile().pid}), Value(card->profile().rule_name),
@@ -82,14 +85,28 @@ ResultWriter list_rules(const Snapshot& snapshot, OutputForm form) {
   return table;
 }
 
+ResultWriter list_daemons(const Snapshot& snapshot, OutputForm form) {
+  ResultWriter table(form, {"pid", "dropped", "failed", "looped", "unused", "file"});
+  for (const share::Card* card : snapshot.processes()) {
+    if (card->profile().file.empty()) continue;
+    const auto& [dropped, failed, looped, unused] = card->board().counters.routing;
+    add_row(table, {Value(int64_t{card->profile().pid}), count(dropped), count(failed),
+                    count(looped), count(unused), Value(card->profile().file)});
+  }
+  return table;
+}
+
 }  // namespace
 
 std::string status(const Request& request, OutputForm form) {
-  Snapshot snapshot(request.database);
-  std::array<std::pair<const char*, ResultWriter>, 3> sections{
-      {{"processes", list_processes(snapshot, form)},
-       {"streams", list_streams(snapshot, form)},
-       {"rules", list_rules(snapshot, form)}}};
+  Snapshot snapshot(request.process.database);
+  std::vector<std::pair<const char*, ResultWriter>> sections;
+  sections.emplace_back("processes", list_processes(snapshot, form));
+  sections.emplace_back("streams", list_streams(snapshot, form));
+  sections.emplace_back("rules", list_rules(snapshot, form));
+  if (std::ranges::any_of(snapshot.processes(),
+                          [](const auto* card) { return !card->profile().file.empty(); }))
+    sections.emplace_back("routing", list_daemons(snapshot, form));
   std::vector<std::string> parts;
   for (auto& [title, table] : sections) {
     const std::string rows = table.finish();

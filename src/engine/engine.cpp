@@ -2,227 +2,312 @@
 
 #include <unistd.h>
 
+#include <mutex>
+
 #include "setsuna/base/duration.hpp"
+#include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
-#include "setsuna/record/json.hpp"
+#include "setsuna/routing/router.hpp"
+#include "wiring.hpp"
 
 namespace setsuna {
 namespace {
 
-constexpr Duration column_patience = std::chrono::seconds(10);
+constexpr Duration tidy_interval{500};
 
-void report_awaited(const UnknownColumn& column) {
-  report(fmt::format("{}\n  it counts as NULL until a record brings it", column.what()));
+/// A rule that a reload has dropped, while its actions come to their end.
+struct RetiredRule {
+  std::shared_ptr<StandingRule> rule;
+  std::future<bool> finished;
+};
+
+void keep_named_columns(StandingRule& rule) {
+  Schema& own = rule.streams.front()->window().schema();
+  for (const std::string& name : rule.rule.named_columns()) own.keep(name);
+  for (const auto& query : rule.database.queries()) {
+    for (const std::string& name : query->named_columns()) {
+      own.keep(name);
+      for (const auto& [window, look_back] : query->reads())
+        rule.stream_of(*window).window().schema().keep(name);
+    }
+  }
 }
 
-std::string describe(const Condition& condition) {
-  std::vector<std::string> parts = condition.triggers;
-  for (const Condition::Query& query : condition.queries)
-    parts.push_back(join(split(query.text, " \t\n"), " "));
-  return setsuna::join(parts, "; ");
+/// Returns whether there were any.
+bool report_columns_that_never_came(const Window& window) {
+  for (const std::string& name : window.schema().awaited())
+    report(fmt::format("no record ever had {}: {}", name, window.no_column(name).what()));
+  return !window.schema().awaited().empty();
 }
 
 }  // namespace
 
-Engine::Engine(const Pipeline& pipeline, Printer& printer)
-    : pipeline_(pipeline),
-      printer_(printer),
-      format_(outline_format(pipeline.input.records)),
-      streams_(pipeline, format_.columns),
-      database_(pipeline.query_timeout, streams_.own(),
-                [this](std::string_view name) { return streams_.open(name); }),
-      rule_(pipeline.condition, pipeline.alert,
-            {streams_.own(), database_, printer, counters().rule, pace_}),
-      knows_columns_(!streams_.own().schema().columns().empty()) {
-  if (format_.scales_sizes) rule_.refuse_sizes();
-  for (auto& action : make_actions(pipeline.actions, pipeline.alert != AlertSettings(),
-                                   {streams_.own(), database_, printer, counters().actions})) {
-    rule_.add_action(std::move(action));
+struct Engine::Parts {
+  Parts(const Pipeline& pipeline, Printer& output)
+      : printer(output),
+        file(pipeline.file),
+        replays(pipeline.replays),
+        publishes(pipeline.publishes),
+        sharing(pipeline.process) {}
+
+  void release(Stream& stream) {
+    for (StandingRule* reader : readers.at(&stream)) reader->database.expire();
+    stream.window().release();
   }
-  fit_windows();
-  keep_named_columns();
+
+  Printer& printer;
+  const std::optional<std::string> file;
+  const bool replays;
+  const bool publishes;
+  Sharing sharing;
+  share::Notice notice;
+  Router router{notice.counters().routing};
+  Pace pace;
+  std::deque<Produce> produce;
+
+  /// Guards the next two against `abandon`.
+  std::mutex mutex;
+  std::unique_ptr<Wiring> wiring;
+  std::list<RetiredRule> retired;
+  absl::flat_hash_map<const Stream*, std::vector<StandingRule*>> readers;
+
+  /// A replay's clock starts with its first record.
+  std::optional<Instant> now;
+  Instant started;
+  Instant next_tidy = Instant::min();
+  bool has_failed = false;
+};
+
+Engine::Engine(const Pipeline& pipeline, Printer& printer, Mistakes mistakes)
+    : parts_(std::make_unique<Parts>(pipeline, printer)) {
+  parts_->wiring = plan(pipeline, std::move(mistakes));
+  apply_wiring();
 }
 
-void Engine::keep_named_columns() {
-  for (const std::string& name : rule_.named_columns()) streams_.own().schema().keep(name);
-  for (const auto& query : database_.queries()) {
-    for (const std::string& name : query->named_columns()) {
-      streams_.own().schema().keep(name);
-      for (const auto& [stream, look_back] : query->reads())
-        streams_.window_of(*stream).schema().keep(name);
-    }
-  }
+Engine::~Engine() = default;
+
+Wiring& Engine::wiring() const { return *parts_->wiring; }
+
+std::unique_ptr<Wiring> Engine::plan(const Pipeline& pipeline, Mistakes mistakes) {
+  const RuledStream::Surroundings surroundings{parts_->printer,
+                                               parts_->produce,
+                                               [this](Instant time) { wake_before(time); },
+                                               [this](Stream& stream) { parts_->release(stream); },
+                                               parts_->file.has_value(),
+                                               parts_->replays};
+  auto next = wire(pipeline,
+                   {parts_->printer, parts_->pace, surroundings, parts_->sharing.is_wanted(),
+                    parts_->wiring.get()},
+                   mistakes);
+  mistakes.throw_if_any();
+  return next;
 }
 
-void Engine::fit_windows() {
-  Window& own = streams_.own();
-  for (const auto& query : database_.queries()) {
-    for (const auto& [stream, look_back] : query->reads()) {
-      streams_.need(*stream, look_back.least);
-      if (stream != &own) continue;
-      if (!pipeline_.window) own.set_length(std::max(own.length(), look_back.most));
-      if (look_back.least <= own.length()) continue;
-      throw Error(
-          "{0}: it looks back {1}, but -atime keeps only {2}\n  use -atime {1}, or leave -atime "
-          "out",
-          query->spec().origin, format_duration(look_back.least), format_duration(own.length()));
+void Engine::apply_wiring() {
+  parts_->router.set_error_label(wiring().errors);
+  parts_->readers.clear();
+  for (auto& [name, known] : wiring().streams) {
+    known.stream->set_use(known.use);
+    parts_->readers[known.stream.get()] = known.readers;
+  }
+  for (const auto& [fingerprint, rule] : wiring().rules) keep_named_columns(*rule);
+}
+
+void Engine::switch_to(std::unique_ptr<Wiring> next, Instant now) {
+  idle(now);
+  {
+    const std::lock_guard lock(parts_->mutex);
+    parts_->wiring.swap(next);
+    for (const auto& [fingerprint, rule] : next->rules) {
+      if (wiring().rules.contains(fingerprint)) continue;
+      rule->notice.withdraw();
+      parts_->retired.push_back({rule, std::async(std::launch::async, &Rule::finish, &rule->rule)});
     }
   }
+  for (const auto& [name, known] : next->streams) {
+    if (!wiring().streams.contains(name)) known.stream->leave();
+  }
+  next.reset();
+  apply_wiring();
+  join(now);
+  start(now);
+}
+
+std::vector<std::string> Engine::foreign_streams() const {
+  std::vector<std::string> names;
+  for (const auto& [name, known] : wiring().streams) {
+    if (!known.use.is_own) names.push_back(known.stream->window().name());
+  }
+  return names;
 }
 
 void Engine::join(Instant now) {
-  streams_.join(now);
-  prepare();
+  std::vector<std::string> own_names;
+  bool is_needed = !foreign_streams().empty();
+  for (const RuledStream& stream : wiring().ruled_streams) {
+    own_names.push_back(stream.name());
+    is_needed = is_needed || stream.own().use().is_named;
+  }
+  // Once it runs, a daemon goes on whatever becomes of the database.
+  if (is_needed || parts_->publishes) parts_->sharing.join(is_needed && !parts_->now);
+  for (auto& [name, known] : wiring().streams) known.stream->join(parts_->sharing, now, own_names);
+  for (RuledStream& stream : wiring().ruled_streams) stream.prepare();
 }
 
-void Engine::start(Instant now, std::string input) {
-  streams_.publish({.pid = getpid(),
-                    .started = now,
-                    .input = std::move(input),
-                    .rule_name = rule_.name(),
-                    .rule = describe(pipeline_.condition)});
-  if (!pipeline_.replays()) start_clock(now);
+void Engine::start(Instant now) {
+  if (!parts_->now) parts_->started = now;
+  share::Profile profile{.pid = getpid(), .started = now};
+  for (const RuledStream& stream : wiring().ruled_streams) {
+    if (!parts_->file) {
+      profile.input = wiring().entrances.front().source->name();
+      profile.rule_name = stream.rules().front()->rule.name();
+      profile.rule = stream.rules().front()->description;
+    }
+    stream.own().start(parts_->sharing, profile);
+  }
+  for (const auto& [fingerprint, filter] : wiring().filters) filter->start();
+  show_notices();
+  if (!parts_->replays) start_clock(now);
+}
+
+void Engine::show_notices() {
+  share::Membership* const database = parts_->sharing.database();
+  if (!parts_->file || !parts_->publishes || database == nullptr) return;
+  const int pid = getpid();
+  const Instant started = parts_->started;
+  parts_->notice.show(*database, {.pid = pid, .started = started, .file = *parts_->file});
+  for (const Wiring::Entrance& entrance : wiring().entrances)
+    entrance.source->notice().show(
+        *database, {.pid = pid, .started = started, .input = entrance.source->name()});
+  for (const auto& [fingerprint, rule] : wiring().rules) {
+    rule->notice.show(*database, {.pid = pid,
+                                  .started = started,
+                                  .rule_name = rule->rule.name(),
+                                  .rule = rule->description});
+  }
 }
 
 void Engine::start_clock(Instant now) {
-  clock_runs_ = true;
-  streams_.own().advance(now);
-  rule_.start();
-}
-
-void Engine::prepare() {
-  while (knows_columns_ && streams_.version() != prepared_version_) {
-    try {
-      rule_.prepare_triggers();
-      database_.prepare();
-      rule_.prepare_key();
-      prepared_version_ = streams_.version();
-    } catch (const UnknownColumn& unknown) {
-      // Another process or a later record may yet bring it, and a server has promised to go on.
-      const bool is_own = unknown.stream == &streams_.own();
-      const bool may_come =
-          format_.keys != Keys::fixed || (pipeline_.input.serves() && format_.columns.empty());
-      if (is_own && !may_come) throw;
-      if (is_own && format_.keys != Keys::fixed) {
-        awaited_until_ = Instant::min();
-      } else if (unknown.name.find('.') == std::string::npos) {
-        report_awaited(unknown);
-      }
-      streams_.window_of(*unknown.stream).await_column(unknown.name);
-    }
-  }
-}
-
-/// Where columns come and go it is no news that one is missing, until it has been so for a while.
-void Engine::tell_of_awaited(Instant now) {
-  if (awaited_until_ == Instant::min()) awaited_until_ = now + column_patience;
-  // A replay covers that while in no time, and reports at its end.
-  if (!awaited_until_ || now < *awaited_until_ || pipeline_.replays()) return;
-  awaited_until_.reset();
-  const Window& own = streams_.own();
-  for (const std::string& name : own.schema().awaited()) {
-    report_awaited(own.no_column(name));
-  }
-}
-
-/// Returns whether that is a failure. A key that a log of objects merely never had is none.
-bool Engine::report_columns_that_never_came() {
-  bool failed = false;
-  for (const Window& window : streams_.all()) {
-    for (const std::string& name : window.schema().awaited()) {
-      report(fmt::format("no record ever had {}: {}", name, window.no_column(name).what()));
-      failed = failed || &window != &streams_.own() || format_.keys != Keys::free;
-    }
-  }
-  return failed;
+  parts_->now = now;
+  for (RuledStream& stream : wiring().ruled_streams) stream.start(now);
 }
 
 bool Engine::accept(Batch batch) {
-  Window& window = streams_.own();
-  if (!clock_runs_) start_clock(batch.view().time(0));
-  wake_before(batch.view().time(0));
-  // First let the rows go that have expired by now, and their columns with them.
-  if (format_.keys == Keys::free && batch.view().time(0) > window.now()) idle(batch.view().time(0));
-  streams_.append(batch);
-  const bool first = !std::exchange(knows_columns_, true);
-  try {
-    prepare();
-  } catch (const UnknownColumn& error) {
-    if (!first || pipeline_.input.serves()) throw;
-    throw Error(
-        "{}\n  The first record has {}, starting with \"{}\".\n  -sep sets the separator, and "
-        "-offset N skips a title",
-        error.what(), count_of(std::ssize(*batch.columns), "field"),
-        excerpt(batch.view().field(0, 0).text));
-  }
-
-  test_records(batch);
-  streams_.release(window.now());
-  tell_of_awaited(window.now());
+  accept(*wiring().entrances.front().source, std::move(batch));
   return true;
 }
 
-void Engine::test_records(const Batch& batch) {
-  Window& window = streams_.own();
-  std::optional<Row> last;
-  for (size_t index = 0; const std::optional<Row> record = window.reveal(); ++index) {
-    if (printer_.debugging())
-      debug_input(*record, index < batch.originals.size() ? &batch.originals[index] : nullptr);
-    rule_.test(*record);
-    last = record;
-    if (!rule_.has_timers()) continue;
-    if (const auto next = window.next_time(); next > window.now()) wake_before(*next);
+void Engine::accept(const Source& source, Batch batch) {
+  const Instant last = batch.view().time(batch.view().size() - 1);
+  if (!parts_->now) start_clock(batch.view().time(0));
+  wake_before(batch.view().time(0));
+  route_produce();
+  const auto entrance = std::ranges::find(wiring().entrances, &source,
+                                          [](const auto& each) { return each.source.get(); });
+  parts_->router.send(std::move(batch), *entrance->own_blocks, *entrance->then);
+  route_produce();
+  parts_->now = std::max(*parts_->now, last);
+  if (*parts_->now >= parts_->next_tidy) tidy(*parts_->now);
+}
+
+void Engine::route_produce() {
+  for (std::deque<Produce>& produce = parts_->produce; !produce.empty(); produce.pop_front()) {
+    Produce& next = produce.front();
+    parts_->router.send(std::move(next.batch), *wiring().top, next.lineage, next.is_used);
   }
-  printer_.flush();
-  database_.catch_up({window.now(), last});
+  parts_->printer.flush();
+}
+
+Instant Engine::due() const {
+  Instant first = Instant::max();
+  for (const RuledStream& stream : wiring().ruled_streams) first = std::min(first, stream.due());
+  return first;
 }
 
 void Engine::wake_before(Instant time) {
-  Window& own = streams_.own();
-  for (Instant due = rule_.due(); due < time; due = rule_.due()) {
-    // Other writers' rows cannot come in between those of one batch.
-    own.next_time() ? own.advance(due) : streams_.advance(std::max(due, own.now()));
-    prepare();
-    pace_.next = time;
-    rule_.wake();
+  parts_->pace.next = time;
+  for (Instant first = due(); first < time; first = due()) {
+    for (RuledStream& stream : wiring().ruled_streams) {
+      if (stream.due() == first) stream.wake();
+    }
   }
 }
 
-void Engine::debug_input(Row record, const std::string* line) {
-  if (line != nullptr) return printer_.debug(record.time(), "Pipe Input", *line);
-  std::string json;
-  JsonRecordWriter().append(json, record.record());
-  printer_.debug(record.time(), "Server Input", json);
-}
-
-void Engine::end_input() {
-  if (clock_runs_) wake_before(streams_.own().now() + Duration(1));
-  printer_.flush();
+void Engine::set_pace(Instant present, Duration held) {
+  parts_->pace.present = present;
+  parts_->pace.held = held;
 }
 
 void Engine::idle(Instant now) {
   wake_before(now);
-  printer_.flush();
-  streams_.advance(now);
-  database_.expire();
-  streams_.release(now);
-  tell_of_awaited(now);
+  route_produce();
+  if (parts_->now) parts_->now = std::max(*parts_->now, now);
+  tidy(now);
+}
+
+void Engine::end_input() {
+  if (parts_->now) wake_before(*parts_->now + Duration(1));
+  route_produce();
+}
+
+void Engine::tidy(Instant now) {
+  for (auto& [name, known] : wiring().streams) {
+    known.stream->advance(now);
+    parts_->release(*known.stream);
+  }
+  if (now < parts_->next_tidy) return;
+  parts_->next_tidy = now + tidy_interval;
+  for (auto& [name, known] : wiring().streams) known.stream->tidy(now);
+  for (RuledStream& stream : wiring().ruled_streams) stream.tell_of_awaited(now);
+  show_notices();
+  const std::lock_guard lock(parts_->mutex);
+  parts_->retired.remove_if([&](RetiredRule& retired) {
+    if (retired.finished.wait_for(Duration()) != std::future_status::ready) return false;
+    parts_->has_failed = !retired.finished.get() || parts_->has_failed;
+    return true;
+  });
 }
 
 bool Engine::finish(Instant now) {
-  const bool found_streams = streams_.finish(now);
-  const bool found_all = !report_columns_that_never_came() && found_streams;
-  return rule_.finish() && found_all;
+  std::vector<bool> results{!parts_->has_failed};
+  for (auto& [name, known] : wiring().streams) {
+    results.push_back(known.stream->finish(now));
+    if (!known.use.is_own)
+      results.push_back(!report_columns_that_never_came(known.stream->window()));
+  }
+  // Side by side, as each may wait for a receiver that has gone.
+  std::vector<std::future<bool>> finished;
+  for (const RuledStream& stream : wiring().ruled_streams) {
+    results.push_back(!report_columns_that_never_came(stream.own().window()) ||
+                      !stream.needs_its_columns());
+    for (const auto& rule : stream.rules())
+      finished.push_back(std::async(std::launch::async, &Rule::finish, &rule->rule));
+  }
+  for (std::future<bool>& each : finished) results.push_back(each.get());
+  for (RetiredRule& retired : parts_->retired) results.push_back(retired.finished.get());
+  parts_->router.summarize();
+  return std::ranges::count(results, false) == 0;
+}
+
+void Engine::abandon(EventSink::Haste haste) {
+  const std::lock_guard lock(parts_->mutex);
+  for (const auto& [fingerprint, rule] : wiring().rules) rule->rule.abandon(haste);
+  for (const RetiredRule& retired : parts_->retired) retired.rule->rule.abandon(haste);
 }
 
 std::string Engine::explain() const {
-  const Window& own = streams_.own();
-  std::string text = fmt::format("stream {} keeps {}", own.name(), format_duration(own.length()));
-  for (const auto& query : database_.queries()) {
-    text +=
-        fmt::format("\n\n{}: {}\n{}", query->spec().origin, query->spec().text, query->explain());
+  std::vector<std::string> parts;
+  for (const RuledStream& stream : wiring().ruled_streams) {
+    parts.push_back(fmt::format("stream {} keeps {}", stream.name(),
+                                format_duration(stream.own().window().length())));
+    for (const auto& rule : stream.rules()) {
+      const std::string owner = parts_->file ? fmt::format("rule {}, ", rule->rule.name()) : "";
+      for (const auto& query : rule->database.queries())
+        parts.push_back(fmt::format("{}{}: {}\n{}", owner, query->spec().origin, query->spec().text,
+                                    query->explain()));
+    }
   }
-  return text;
+  return setsuna::join(parts, "\n\n");
 }
 
 }  // namespace setsuna

@@ -4,167 +4,164 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <future>
-#include <thread>
+#include <csignal>
 
-#include "setsuna/base/bounded_queue.hpp"
-#include "setsuna/base/text.hpp"
-#include "stop_watcher.hpp"
+#include "feeder.hpp"
+#include "signal_watcher.hpp"
+#include "wiring.hpp"
 
 namespace setsuna {
 namespace {
 
 /// Enough for an input to go on while the engine waits its turn for a core.
 constexpr size_t inbox_bytes = 4UL << 20;
-/// A record is work as well as bytes, and all that is queued must be done before an exit.
-constexpr size_t least_record_bytes = 48;
-/// How often an idle engine frees what has expired and looks at the shared database.
-constexpr Duration idle_interval = std::chrono::seconds(1);
 
-/// While a replay's input is idle its clock runs on, but stays behind what the input may still
-/// hold.
-constexpr Duration replay_lag = std::chrono::seconds(2);
+using Sources = std::vector<std::shared_ptr<Source>>;
 
-/// Waking the engine costs a sender more than its record does. So while batches come thick and
-/// fast, it naps when it runs dry, and then takes what has gathered.
-constexpr int busy_batches = 3;
-constexpr std::chrono::microseconds nap{250};
-
-/// A wait that takes this much longer than was asked for means that the process was stopped.
-constexpr Duration oversleep{250};
-
-struct Arrival {
-  Batch batch;
-  /// For how long in all the inputs had been kept waiting before it.
-  Duration held;
-};
-
-/// The batches that wait for the engine.
-class Inbox final : public BatchSink {
- public:
-  explicit Inbox(InputCounters& counters) : counters_(counters) {}
-
-  bool accept(Batch batch) override {
-    const uint32_t records = batch.view().size();
-    const size_t bytes = sizeof batch + std::max(batch.bytes.size(), records * least_record_bytes);
-    if (!queue.push({std::move(batch), queue.time_full()}, bytes)) return false;
-    counters_.accepted.add(records);
-    return true;
-  }
-
-  BoundedQueue<Arrival> queue{inbox_bytes};
-
- private:
-  InputCounters& counters_;
-};
-
-void announce(const std::vector<std::unique_ptr<Input>>& inputs, Engine& engine) {
-  std::vector<std::string> names;
-  names.reserve(inputs.size());
-  for (const auto& input : inputs) names.push_back(input->name());
-  engine.start(wall_time(), join(names, ", "));
-  // On stderr even with an error log, as a free port is learned from it.
-  for (const auto& input : inputs) {
-    if (const auto greeting = input->greeting())
-      write_all(STDERR_FILENO, fmt::format("setsuna: {}\n", *greeting));
-  }
+Sources sources_of(const Wiring& wiring) {
+  Sources sources;
+  for (const Wiring::Entrance& entrance : wiring.entrances) sources.push_back(entrance.source);
+  return sources;
 }
 
-/// Hands the engine its batches, and the time while there are none.
-class Feeder {
- public:
-  Feeder(BoundedQueue<Arrival>& queue, Engine& engine, bool replays)
-      : queue_(queue), engine_(engine), replays_(replays) {}
+Sources without(Sources sources, const Sources& others) {
+  std::erase_if(sources,
+                [&](const auto& source) { return std::ranges::count(others, source) > 0; });
+  return sources;
+}
 
-  void drain() {
+/// Runs the sources on their threads, and the engine on this one.
+class Runner {
+ public:
+  Runner(const Pipeline& pipeline, Engine& engine, const Reread& reread)
+      : pipeline_(pipeline), engine_(engine), reread_(reread) {}
+
+  /// Until all sources have ended. Returns whether none failed.
+  bool run() {
+    const absl::Cleanup end_sources = [this] {
+      stop();
+      inbox_.close();
+      for (const auto& source : sources_of(engine_.wiring())) source->wait();
+    };
+    for (const auto& source : sources_of(engine_.wiring())) source->open();
+    engine_.start(wall_time());
+    start_sources();
     while (true) {
-      std::optional<Arrival> arrival = queue_.try_pop();
-      if (!arrival) arrival = wait();
-      if (arrival) {
-        feed(std::move(*arrival));
-      } else if (queue_.drained()) {
-        return engine_.end_input();
-      } else if (const auto time = now()) {
-        keep_pace(queue_.time_full());
-        engine_.idle(*time);
-      }
+      const bool was_fed = feeder_.step();
+      if (wants_reload_.exchange(false) && !is_stopping_) reload();
+      if (was_fed) continue;
+      if (have_ended(sources_)) break;
+      if (inbox_.size() == 0) feeder_.idle();
+    }
+    feeder_.drain();
+    engine_.end_input();
+    return !has_failed_;
+  }
+
+  // Any thread may call these two.
+
+  void stop() {
+    const std::lock_guard lock(mutex_);
+    is_stopping_ = true;
+    for (const auto& source : sources_) source->stop();
+  }
+
+  void ask_for_reload() {
+    wants_reload_ = true;
+    inbox_.nudge();
+  }
+
+ private:
+  void start_sources() {
+    const std::lock_guard lock(mutex_);
+    sources_ = sources_of(engine_.wiring());
+    for (const auto& source : sources_) {
+      source->start(inbox_);
+      if (is_stopping_) source->stop();
     }
   }
 
- private:
-  /// On the stream's clock, once that runs.
-  [[nodiscard]] std::optional<Instant> now() const {
-    if (!replays_) return wall_time();
-    return replay_start_ ? std::optional(*replay_start_ + steady_time() - replay_lag)
-                         : std::nullopt;
+  /// Also reports why, for any that has failed. What that one gave before is handled first.
+  bool have_ended(const Sources& sources) {
+    bool all = true;
+    for (const auto& source : sources) {
+      if (!source->has_ended()) {
+        all = false;
+      } else if (const auto failure = source->take_failure()) {
+        feeder_.drain();
+        report(pipeline_.file ? fmt::format("{} has ended: {}", source->name(), *failure)
+                              : *failure);
+        has_failed_ = true;
+      }
+    }
+    return all;
   }
 
-  std::optional<Arrival> wait() {
-    if (in_this_millisecond_ >= busy_batches) std::this_thread::sleep_for(nap);
-    Duration patience = idle_interval;
-    if (const auto time = now(); time && engine_.due() < *time + patience)
-      patience = std::max(engine_.due() - *time + Duration(1), Duration());
-    const Duration expected = steady_time() + patience;
-    std::optional<Arrival> arrival = queue_.pop(patience);
-    if (const Duration late = steady_time() - expected; late > oversleep) stopped_ += late;
-    return arrival;
+  void reload() {
+    try {
+      Mistakes mistakes;
+      const Pipeline next = reread_(mistakes);
+      std::unique_ptr<Wiring> wiring = engine_.plan(next, std::move(mistakes));
+      change_sources(sources_of(*wiring));
+      engine_.switch_to(std::move(wiring), wall_time());
+      start_sources();
+      if (next.process != pipeline_.process || next.publishes != pipeline_.publishes)
+        report("warning: the top-level keys, but for query_timeout, change only with a restart");
+      report(fmt::format("reloaded {}", *pipeline_.file));
+    } catch (const Error& error) {
+      report(fmt::format("{}\nsetsuna: {} was not reloaded, and all goes on as before",
+                         error.what(), *pipeline_.file));
+    }
   }
 
-  void feed(Arrival arrival) {
-    const BatchView records = arrival.batch.view();
-    const Instant first = records.time(0);
-    const Instant last = records.time(records.size() - 1);
-    in_this_millisecond_ = std::exchange(latest_, first) == first ? in_this_millisecond_ + 1 : 0;
-    keep_pace(arrival.held);
-    engine_.accept(std::move(arrival.batch));
-    if (replays_) replay_start_ = last - steady_time();
-  }
-
-  /// A replay's records have their own times, however long they were kept waiting.
-  void keep_pace(Duration held) {
-    held_ = std::max(held_, held);
-    if (!replays_) engine_.set_pace(wall_time(), held_ + stopped_);
-  }
-
-  BoundedQueue<Arrival>& queue_;
-  Engine& engine_;
-  bool replays_;
-  int in_this_millisecond_ = 0;
-  Instant latest_;
-  /// In a replay: the last record's time, less the steady time at which it was handled.
-  std::optional<Instant> replay_start_;
-  Duration held_{};
-  Duration stopped_{};
-};
-
-/// Runs the inputs on their threads and the engine on this one, until all inputs have ended.
-void feed(const Pipeline& pipeline, Engine& engine, const StopFlag& stop) {
-  Inbox inbox(engine.counters().input);
-  InputSettings settings = pipeline.input;
-  settings.records.keep_originals = pipeline.debug != Debug::off;
-  const auto inputs = make_inputs(settings, inbox, engine.counters().input);
-  announce(inputs, engine);
-
-  std::atomic<size_t> running = inputs.size();
-  std::vector<std::future<void>> threads;
-  threads.reserve(inputs.size());
-  const absl::Cleanup end_inputs = [&] {
-    stop.raise();
-    inbox.queue.close();
-  };
-  for (const auto& input : inputs) {
-    threads.push_back(std::async(std::launch::async, [&] {
-      const absl::Cleanup ended = [&] {
-        stop.raise();
-        if (--running == 0) inbox.queue.close();
+  /// Opens the new ones, and ends those that go. Throws Error, with the old ones running.
+  void change_sources(const Sources& wanted) {
+    const Sources going = without(sources_, wanted);
+    Sources waiting;
+    for (const auto& source : without(wanted, sources_)) {
+      const auto wants_its_port = [&](const auto& old) {
+        const std::vector<std::string> held = old->claims();
+        const std::vector<std::string> claims = source->claims();
+        return std::ranges::find_first_of(claims, held) != claims.end();
       };
-      input->run(stop);
-    }));
+      std::ranges::any_of(going, wants_its_port) ? waiting.push_back(source) : source->open();
+    }
+    for (const auto& source : going) source->stop();
+    while (!have_ended(going)) feeder_.step();
+    feeder_.drain();
+    try {
+      for (const auto& source : waiting) source->open();
+    } catch (const Error&) {
+      for (const auto& source : waiting) source->renew();
+      restart(going);
+      throw;
+    }
   }
 
-  Feeder(inbox.queue, engine, pipeline.replays()).drain();
-  for (auto& thread : threads) thread.get();
-}
+  void restart(const Sources& ended) {
+    for (const auto& source : ended) {
+      {
+        const std::lock_guard lock(mutex_);
+        source->renew();
+      }
+      source->open();
+    }
+    start_sources();
+  }
+
+  const Pipeline& pipeline_;
+  Engine& engine_;
+  const Reread& reread_;
+  Inbox inbox_{inbox_bytes};
+  Feeder feeder_{inbox_, engine_, pipeline_.replays};
+  bool has_failed_ = false;
+
+  std::atomic<bool> wants_reload_ = false;
+  std::atomic<bool> is_stopping_ = false;
+  /// Guards changes of the sources against `stop`.
+  std::mutex mutex_;
+  Sources sources_;
+};
 
 }  // namespace
 
@@ -174,12 +171,22 @@ void write_standard_output(std::string_view bytes) {
   if (code != 0) throw system_failure("cannot write the output", code);
 }
 
-bool run(const Pipeline& pipeline, Engine& engine) {
-  const StopFlag stop;
-  const StopWatcher watcher(stop, [&](EventSink::Haste haste) { engine.abandon(haste); });
+void hold_back_reloads() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGHUP);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
+bool run(const Pipeline& pipeline, Engine& engine, const Reread& reread) {
+  Runner runner(pipeline, engine, reread);
+  SignalWatcher::Reactions reactions{[&] { runner.stop(); },
+                                     [&](EventSink::Haste haste) { engine.abandon(haste); }};
+  if (reread) reactions.reload = [&] { runner.ask_for_reload(); };
+  const SignalWatcher watcher(std::move(reactions));
   bool succeeded = true;
   try {
-    feed(pipeline, engine, stop);
+    succeeded = runner.run();
   } catch (const OutputClosed&) {
     // The reader has all that it wanted.
   } catch (const std::exception& error) {

@@ -32,7 +32,8 @@ bool has_twins(const Columns& columns) {
 }  // namespace
 
 void Collector::start_batch(std::shared_ptr<const Columns> columns) {
-  if (!builder_.empty()) batches_.push_back(builder_.finish(columns_));
+  if (!builder_.empty())
+    batches_.emplace_back(builder_.finish(columns_)).event_times = std::exchange(event_times_, {});
   columns_ = std::move(columns);
 }
 
@@ -83,11 +84,12 @@ void Collector::drop_record() {
   builder_.drop_record();
   names_.clear();
   fields_.clear();
-  if (!scratch_.empty()) scratch_.clear();
+  scratch_used_ = 0;
 }
 
 std::vector<Batch> Collector::take() {
   drop_record();
+  scratch_.clear();
   start_batch(columns_);
   return std::exchange(batches_, {});
 }

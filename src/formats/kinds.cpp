@@ -1,9 +1,12 @@
+#include "kinds.hpp"
+
 #include <array>
 
 #include "line_format.hpp"
 #include "replay/replay.hpp"
-#include "setsuna/base/names.hpp"
+#include "setsuna/base/kinds.hpp"
 #include "setsuna/base/text.hpp"
+#include "setsuna/formats/text_parser.hpp"
 
 namespace setsuna {
 namespace {
@@ -38,18 +41,13 @@ constexpr std::array named_kinds{
     FormatKind{"logfmt", make_logfmt_parser, Family::log, Keys::free},
     FormatKind{"ltsv", make_ltsv_parser, Family::log, Keys::free},
     FormatKind{"syslog", make_syslog_parser, Family::log, Keys::fixed},
-    FormatKind{"access", make_access_parser, Family::log, Keys::fixed}};
+    FormatKind{"access", make_access_parser, Family::log, Keys::fixed},
+    FormatKind{"none", make_none_parser, Family::log, Keys::fixed}};
 
-const FormatKind& find_kind(const FormatSettings& settings) {
+const FormatKind& kind_of(const FormatSettings& settings) {
   if (!settings.name) return settings.regex ? regex_kind : split_kind;
   if (settings.regex) throw Error("--regex is a format of its own, and cannot go with --format");
-  std::vector<std::string> names;
-  for (const FormatKind& kind : named_kinds) {
-    if (same_name(kind.name, *settings.name)) return kind;
-    names.emplace_back(kind.name);
-  }
-  throw Error("--format: there is no format {}\n  {}They are: {}", *settings.name,
-              did_you_mean(*settings.name, names), join(names, " "));
+  return *at_place("--format", [&] { return &find_kind(named_kinds, *settings.name, "format"); });
 }
 
 void check_options(const FormatSettings& settings, const FormatKind& kind) {
@@ -75,13 +73,41 @@ void check_options(const FormatSettings& settings, const FormatKind& kind) {
 
 }  // namespace
 
-std::unique_ptr<Format> make_format(const FormatSettings& settings, InputCounters& counters) {
-  const FormatKind& kind = find_kind(settings);
+std::unique_ptr<Parser> make_parser(const FormatSettings& settings) {
+  const FormatKind& kind = kind_of(settings);
   check_options(settings, kind);
+  return kind.make(settings);
+}
+
+std::string_view headings_in(std::string_view start, const FormatSettings& settings) {
+  const std::string_view name = kind_of(settings).name;
+  if (!is_one_of(name, {"csv", "tsv", "table"}) || !settings.columns.names.empty()) return "";
+  // They end where the line of the first record starts.
+  FormatSettings trial = settings;
+  trial.on_bad_record = [](auto...) {};
+  TextParser parser(trial);
+  std::vector<size_t> starts;
+  for (size_t at = 0, end = 0; (end = start.find('\n', at)) != std::string_view::npos;
+       at = end + 1) {
+    if (std::ssize(starts) >= settings.offset)
+      parser.add(start.substr(at, end - at), std::ssize(starts), {});
+    starts.push_back(at);
+    if (const auto records = parser.take(); !records.empty()) {
+      start = start.substr(0, starts[static_cast<size_t>(records[0].lines[0])]);
+      break;
+    }
+  }
+  if (std::ssize(starts) <= settings.offset) return "";
+  return start.substr(0, start.rfind('\n') + 1)
+      .substr(starts[static_cast<size_t>(settings.offset)]);
+}
+
+std::unique_ptr<Format> make_format(const FormatSettings& settings, InputCounters& counters) {
+  const FormatKind& kind = kind_of(settings);
   const bool skip = settings.skip_bad_records.value_or(kind.family == Family::document ||
                                                        kind.family == Family::log);
-  const auto bad = std::make_shared<BadRecords>(skip, counters);
-  auto lines = make_line_format(kind.make(settings), settings, bad, counters);
+  const auto bad = std::make_shared<BadRecords>(skip, counters, settings.on_bad_record);
+  auto lines = make_line_format(make_parser(settings), settings, bad, counters);
   return settings.replay.column ? make_replay(std::move(lines), settings.replay, kind.keys, bad)
                                 : std::move(lines);
 }
@@ -89,7 +115,7 @@ std::unique_ptr<Format> make_format(const FormatSettings& settings, InputCounter
 FormatOutline outline_format(const FormatSettings& settings) {
   InputCounters unused;
   make_format(settings, unused);
-  const FormatKind& kind = find_kind(settings);
+  const FormatKind& kind = kind_of(settings);
   return {kind.keys, kind.make(settings)->known_columns(), kind.family == Family::report};
 }
 

@@ -10,41 +10,63 @@ using msgpack::Item;
 using msgpack::Reader;
 using msgpack::Type;
 
-std::string_view read_key(Reader& reader, std::string& scratch) {
-  const Item key = reader.next();
+std::string_view key_text(const Item& key, std::string& scratch) {
   if (!key.is_scalar()) throw Error("a key is not a text or a number");
   return key.field(scratch).text;
 }
 
-void append_as_json(std::string& out, const Item& item, Reader& reader) {
+/// If it `forgives`, what JSON cannot hold becomes null.
+void append_as_json(std::string& out, const Item& item, Reader& reader, bool forgives = false) {
   std::string scratch;
-  if (item.is_scalar()) return append_json(out, item.field(scratch));
-  if (item.type == Type::extension) throw Error("it has a value of an extension type");
+  if (item.type == Type::extension && !forgives) throw Error("it has a value of an extension type");
+  if (item.type < Type::array) return append_json(out, item.field(scratch));
   out += item.type == Type::map ? '{' : '[';
   for (uint64_t i = 0; i < item.number; ++i) {
     if (item.type == Type::map) {
-      append_json_key(out, read_key(reader, scratch));
+      const Item key = Reader(reader.skip().data()).next();
+      append_json_key(out, forgives ? key.field(scratch).text : key_text(key, scratch));
     } else if (i > 0) {
       out += ',';
     }
-    append_as_json(out, reader.next(), reader);
+    append_as_json(out, reader.next(), reader, forgives);
   }
   out += item.type == Type::map ? '}' : ']';
 }
 
-void read_record(const Item& map, Reader& reader, ObjectCounter& counter, Collector& records) {
+void read_members(const Item& map, Reader& reader, Collector& records) {
   if (map.type != Type::map) throw Error("it is not a map");
   for (uint64_t i = 0; i < map.number; ++i) {
-    const std::string_view name = read_key(reader, records.scratch());
+    const Item key = reader.next();
+    const std::string_view name =
+        key.type == Type::text ? key.text() : key_text(key, records.scratch());
     const Item value = reader.next();
+    if (value.type == Type::text) {
+      records.add(name, {value.text()});
+      continue;
+    }
     std::string& text = records.scratch();
     if (!value.is_scalar()) append_as_json(text, value, reader);
     records.add(name, value.is_scalar() ? value.field(text) : Field{text, FieldType::nested});
   }
+}
+
+void read_record(const Item& map, Reader& reader, ObjectCounter& counter, Collector& records) {
+  read_members(map, reader, records);
   counter.end_record(records);
 }
 
 }  // namespace
+
+void read_msgpack_members(Reader& reader, Collector& records) {
+  read_members(reader.next(), reader, records);
+}
+
+std::string describe_msgpack(Reader& reader) {
+  Reader value(reader.skip().data());
+  std::string json;
+  append_as_json(json, value.next(), value, true);
+  return json;
+}
 
 size_t read_msgpack_objects(std::string_view body, size_t skip, Collector& records) {
   ObjectCounter counter{skip};

@@ -1,3 +1,5 @@
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
 
 #include "setsuna/base/error.hpp"
@@ -24,6 +26,13 @@ NamedColumns parse_columns(std::string_view text) {
   }
   if (columns.names.empty()) throw Error("no names were given");
   return columns;
+}
+
+std::string parse_separator(std::string_view text) {
+  if (text.empty()) throw Error("the separator is empty");
+  if (text.find('\n') != std::string_view::npos)
+    throw Error("a line end cannot be the separator; see -dst 2");
+  return absl::StrReplaceAll(std::string(text), {{"\\t", "\t"}});
 }
 
 }  // namespace setsuna

@@ -17,6 +17,9 @@ class Parser {
 
   virtual void parse(const Line& line, Records& records) = 0;
 
+  /// For a text that came by itself, and is meant to be a record.
+  virtual void parse_whole(const Line& line, Records& records) { parse(line, records); }
+
   /// Whether it holds lines that a short silence would decide.
   [[nodiscard]] virtual bool is_undecided() const { return false; }
   virtual void decide(Records& /*records*/) {}
@@ -36,6 +39,7 @@ std::unique_ptr<Parser> make_logfmt_parser(const FormatSettings& settings);
 std::unique_ptr<Parser> make_ltsv_parser(const FormatSettings& settings);
 std::unique_ptr<Parser> make_syslog_parser(const FormatSettings& settings);
 std::unique_ptr<Parser> make_access_parser(const FormatSettings& settings);
+std::unique_ptr<Parser> make_none_parser(const FormatSettings& settings);
 std::unique_ptr<Parser> make_regex_parser(const FormatSettings& settings);
 
 }  // namespace setsuna

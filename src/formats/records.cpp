@@ -7,6 +7,7 @@ namespace setsuna {
 void BadRecords::add(int64_t line, std::string_view text, std::string_view cause,
                      std::string_view remedies) {
   counters_.rejected.add();
+  if (skip_ && tell_) return tell_(line, text, cause);
   const std::string fault = fmt::format("line {}: {}\n  {}", line, cause, excerpt(text));
   if (!skip_)
     throw Error("{}\n  -skiperror skips such records{}{}", fault, remedies.empty() ? "" : "; ",

@@ -8,13 +8,15 @@
 #include "setsuna/base/counters.hpp"
 #include "setsuna/base/report.hpp"
 #include "setsuna/formats/collector.hpp"
+#include "setsuna/formats/settings.hpp"
 
 namespace setsuna {
 
 /// What becomes of one input's bad records.
 class BadRecords {
  public:
-  BadRecords(bool skip, InputCounters& counters) : skip_(skip), counters_(counters) {}
+  BadRecords(bool skip, InputCounters& counters, OnBadRecord tell)
+      : skip_(skip), counters_(counters), tell_(std::move(tell)) {}
 
   /// Reports it and goes on, or throws Error. `remedies` are options that might make it good.
   void add(int64_t line, std::string_view text, std::string_view cause,
@@ -24,6 +26,7 @@ class BadRecords {
  private:
   bool skip_;
   InputCounters& counters_;
+  OnBadRecord tell_;
   RepeatedFault faults_{"bad records"};
 };
 

@@ -2,16 +2,17 @@
 
 #include <algorithm>
 
-#include "kinds.hpp"
+#include "server_input.hpp"
 #include "setsuna/base/letters.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/formats/form.hpp"
 #include "setsuna/formats/objects.hpp"
+#include "setsuna/record/batch_editor.hpp"
 
 namespace setsuna {
 namespace {
 
-enum class BodyKind { form, multipart, json, msgpack };
+enum class BodyKind { form, multipart, json, msgpack, text };
 
 /// `curl -d` calls everything a form, so for that type and for unknown ones the first byte decides.
 BodyKind kind_of(std::string_view content_type, std::string_view body) {
@@ -42,35 +43,44 @@ Columns names_of(const Form& form) {
   return names;
 }
 
-class HttpInput final : public Input, HttpService {
+/// Takes Fluentd's parameter of this name out of a form.
+std::optional<std::string> take_parameter(Form& form, std::string_view name) {
+  const auto found = std::ranges::find(form, name, &Form::value_type::first);
+  if (found == form.end()) return std::nullopt;
+  std::string value = std::move(found->second);
+  form.erase(found);
+  return value;
+}
+
+/// What a request says about all its records.
+struct Envelope {
+  std::string tag;
+  std::optional<EventTime> time;
+};
+
+class HttpInput final : public ServerInput, HttpService {
  public:
-  HttpInput(const InputSettings& settings, std::shared_ptr<Intake> intake)
-      : server_(settings.http_endpoint),
-        context_(settings.http_context.empty() ? "" : "/" + settings.http_context),
-        token_(settings.token),
-        intake_(std::move(intake)) {
+  HttpInput(const InputSettings& settings, const std::shared_ptr<Intake>& intake)
+      : ServerInput(settings, intake,
+                    {.name = "HTTP",
+                     .port = settings.is_routed ? 9880 : 8080,
+                     .guard = settings.is_routed ? "token" : "--token"}),
+        context_(settings.http_context.empty() ? "" : "/" + settings.http_context) {
     if (!settings.records.name && !settings.records.regex) return;
     text_format_ = settings.records;
     // A body is accepted whole or not at all.
     text_format_->skip_bad_records = false;
-  }
-
-  [[nodiscard]] std::string name() const override { return "http " + server_.address(); }
-
-  [[nodiscard]] std::optional<std::string> greeting() const override {
-    const char* reach = token_ ? "requests need the token"
-                               : "anyone who can reach it can send records; --token guards it";
-    return fmt::format(
-        "HTTP listening on http://{}{} ({})", server_.address(), context_.empty() ? "/" : context_,
-        server_.is_loopback() ? "this machine only; -httpbindaddr 0.0.0.0 opens it to others"
-                              : reach);
-  }
-
-  void run(const StopFlag& stop) override {
-    server_.run([&](Socket& socket) { serve_http(socket, *this, token_); }, stop);
+    outline_format(*text_format_);
   }
 
  private:
+  [[nodiscard]] std::string location() const override {
+    return fmt::format("{}://{}{}", settings().certificate ? "https" : "http", address(),
+                       context_.empty() ? "/" : context_);
+  }
+
+  void serve(Socket& socket) override { serve_http(socket, *this, settings().token); }
+
   void admit(const HttpRequest& request) const override {
     const std::string path = percent_decode(request.path, '+');
     if (!path.starts_with(context_) ||
@@ -85,43 +95,71 @@ class HttpInput final : public Input, HttpService {
   }
 
   void handle(const HttpRequest& request, std::string& body) override {
-    if (text_format_ && !body.empty()) return store_text(body);
-    const BodyKind kind = kind_of(request.content_type, body);
-    if (kind == BodyKind::json || kind == BodyKind::msgpack) {
-      if (!request.query.empty())
-        throw Error("a query cannot go with a body of objects; put its keys in each object");
-      return store_objects(kind, body);
-    }
+    const bool is_text = text_format_ && !body.empty();
+    BodyKind kind = is_text ? BodyKind::text : kind_of(request.content_type, body);
     Form form;
-    read_form(request.query, form);
-    kind == BodyKind::form ? read_form(trim(body), form)
-                           : read_multipart(request.content_type, body, form);
-    if (!form.empty()) store_form(form);
+    if (!is_text || settings().is_routed) read_form(request.query, form);
+    if (kind == BodyKind::form) read_form(trim(body), form);
+    if (kind == BodyKind::multipart) read_multipart(request.content_type, body, form);
+    const Envelope envelope = settings().is_routed ? unwrap(request, form, kind, body) : Envelope();
+
+    if (kind == BodyKind::text) return store(read_text(body), envelope);
+    if (kind == BodyKind::form || kind == BodyKind::multipart)
+      return store(read_fields(form), envelope);
+    if (!form.empty())
+      throw Error("a query cannot go with a body of objects; put its keys in each object");
+    store(read_objects(kind, body), envelope);
+  }
+
+  /// Reads what Fluentd's clients send: the tag in the path, and objects and a time in a form.
+  Envelope unwrap(const HttpRequest& request, Form& form, BodyKind& kind, std::string& body) const {
+    Envelope envelope{
+        join(split(percent_decode(request.path, '+').substr(context_.size()), "/"), ".")};
+    check_tag(envelope.tag);
+    for (const std::string_view name : {"msgpack", "json", "ndjson"}) {
+      if (kind != BodyKind::form && kind != BodyKind::multipart) break;
+      auto objects = take_parameter(form, name);
+      if (!objects) continue;
+      kind = name == "msgpack" ? BodyKind::msgpack : BodyKind::json;
+      body = std::move(*objects);
+    }
+    if (kind == BodyKind::form || kind == BodyKind::multipart) return envelope;
+    if (const auto time = take_parameter(form, "time")) {
+      envelope.time = is_json_number(*time) ? event_time(first_number(*time).real()) : std::nullopt;
+      if (!envelope.time) throw Error("time is not epoch seconds");
+      if (envelope.time == EventTime()) envelope.time.reset();
+    }
+    return envelope;
   }
 
   void refused(const HttpRefusal& refusal, const std::string& peer) override {
     // Health checks and browsers ask for other paths, and send no record there.
-    if (refusal.status != 404) intake_->refuse(1, peer, refusal.what());
+    if (refusal.status != 404) intake().refuse(1, peer, refusal.what());
   }
 
-  void store_form(const Form& form) {
+  std::vector<Batch> read_fields(const Form& form) {
+    if (form.empty()) return {};
     const Columns names = names_of(form);
-    if (intake_->skip(1) > 0) return;
-    const auto columns = intake_->fixed_columns([&] { return std::make_shared<Columns>(names); });
+    if (intake().skip(1) > 0) return {};
+    Collector records(max_columns);
+    records.set_time(wall_time());
+    if (settings().is_routed && settings().records.columns.names.empty()) {
+      for (const auto& [key, value] : form) records.add(key, {value});
+      records.end_object();
+      return records.take();
+    }
+    const auto columns = intake().fixed_columns([&] { return std::make_shared<Columns>(names); });
     if (!std::ranges::is_permutation(names, *columns)) {
       throw Error("its keys are {}, but the stream's columns are {}", excerpt(join(names, " ")),
                   excerpt(join(*columns, " ")));
     }
-    BatchBuilder builder;
-    for (const std::string& column : *columns) {
-      builder.add(
-          form[static_cast<size_t>(std::ranges::find(names, column) - names.begin())].second);
-    }
-    builder.end_record(wall_time());
-    store(builder.finish(columns));
+    BatchBuilder& builder = records.start_row(columns);
+    for (const std::string& column : *columns) builder.add(form[place_of(names, column)].second);
+    records.end_row();
+    return records.take();
   }
 
-  void store_objects(BodyKind kind, std::string& body) {
+  std::vector<Batch> read_objects(BodyKind kind, std::string& body) {
     const auto read = [&](size_t skip, Collector& records) {
       records.set_time(wall_time());
       return kind == BodyKind::json ? read_json_objects(body, skip, records)
@@ -129,38 +167,33 @@ class HttpInput final : public Input, HttpService {
     };
     // Only a body that is good counts towards the offset.
     Collector records(max_columns);
-    if (const size_t skipped = intake_->skip(read(0, records))) {
+    if (const size_t skipped = intake().skip(read(0, records))) {
       records.take();
       read(skipped, records);
     }
-    for (Batch& batch : records.take()) store(std::move(batch));
+    return records.take();
   }
 
   /// Each body is a whole text in the format, with its own header and its own offset.
-  void store_text(std::string_view body) {
-    struct : BatchSink {
-      bool accept(Batch batch) override {
-        all.push_back(std::move(batch));
-        return true;
-      }
-      std::vector<Batch> all;
-    } batches;
+  [[nodiscard]] std::vector<Batch> read_text(std::string_view body) const {
+    BatchList list;
     InputCounters unused;
     const auto format = make_format(*text_format_, unused);
-    format->read(body, wall_time(), batches);
-    format->end(Format::Ending::complete, wall_time(), batches);
-    for (Batch& batch : batches.all) store(std::move(batch));
+    format->read(body, wall_time(), list);
+    format->end(Format::Ending::complete, wall_time(), list);
+    return std::move(list.batches);
   }
 
-  void store(Batch batch) {
-    if (!intake_->sink().accept(std::move(batch)))
-      throw HttpRefusal(500, Error("the server has failed, and is stopping"));
+  void store(std::vector<Batch> batches, const Envelope& envelope) {
+    for (Batch& batch : batches) {
+      batch.tag = envelope.tag;
+      if (envelope.time) batch.event_times.assign(batch.view().size(), *envelope.time);
+      if (!intake().accept(std::move(batch)))
+        throw HttpRefusal(500, Error("the server has failed, and is stopping"));
+    }
   }
 
-  TcpServer server_;
   std::string context_;
-  std::optional<std::string> token_;
-  std::shared_ptr<Intake> intake_;
   std::optional<FormatSettings> text_format_;
 };
 
@@ -168,8 +201,7 @@ class HttpInput final : public Input, HttpService {
 
 std::unique_ptr<Input> make_http_input(const InputSettings& settings,
                                        const std::shared_ptr<Intake>& intake) {
-  if (!settings.http) return nullptr;
-  return at_place("-httpserver", [&] { return std::make_unique<HttpInput>(settings, intake); });
+  return std::make_unique<HttpInput>(settings, intake);
 }
 
 }  // namespace setsuna

@@ -7,34 +7,30 @@
 
 #include "setsuna/base/counters.hpp"
 #include "setsuna/base/report.hpp"
-#include "setsuna/formats/format.hpp"
+#include "setsuna/inputs/inputs.hpp"
 
 namespace setsuna {
 
-/// The way into one stream, and what its senders have in common. Any thread may use it.
-class Intake {
+/// The way in for one source's records, and what its senders have in common. Any thread may use it.
+class Intake final : public BatchSink {
  public:
-  Intake(const FormatSettings& settings, BatchSink& sink, InputCounters& counters)
-      : sink_(sink), counters_(counters), to_skip_(settings.offset) {
-    if (!settings.columns.names.empty())
-      columns_ = std::make_shared<Columns>(settings.columns.names);
-  }
+  Intake(const InputSettings& settings, BatchSink& sink, InputCounters& counters);
   Intake(const Intake&) = delete;
   Intake& operator=(const Intake&) = delete;
-  ~Intake() { refusals_.summarize(); }
+  ~Intake() override;
 
-  [[nodiscard]] BatchSink& sink() const { return sink_; }
+  /// A batch with no tag gets the source's.
+  bool accept(Batch batch) override;
+  [[nodiscard]] const std::string& tag() const { return tag_; }
   [[nodiscard]] InputCounters& counters() const { return counters_; }
+
+  /// The format for one text of this source. `origin` says which that is.
+  std::unique_ptr<Format> make_format(const FormatSettings& settings, const std::string& origin,
+                                      const std::string& tag = "");
 
   [[nodiscard]] bool is_skipping() const { return to_skip_.load(std::memory_order_relaxed) > 0; }
   /// How many of the next `records` fall to `-offset`.
-  size_t skip(size_t records) {
-    if (!is_skipping()) return 0;
-    const auto wanted = static_cast<int64_t>(records);
-    const int64_t skipped = std::clamp<int64_t>(to_skip_.fetch_sub(wanted), 0, wanted);
-    counters_.skipped.add(skipped);
-    return static_cast<size_t>(skipped);
-  }
+  size_t skip(size_t records);
 
   /// The columns of the records that do not bring their own. The first such record fixes them, by
   /// `propose()`, unless `-column` has.
@@ -45,18 +41,48 @@ class Intake {
     return columns_;
   }
 
-  void refuse(int64_t records, const std::string& peer, std::string_view cause) {
-    counters_.rejected.add(records);
-    refusals_.add(fmt::format("refused a message from {}: {}", peer, cause));
-  }
+  /// For what the sender is told of, or what has no text to keep.
+  void refuse(int64_t records, const std::string& peer, std::string_view cause);
+  /// For a bad record that its sender will not send again. It is passed on as such.
+  void reject(const std::string& tag, std::string_view origin, std::string_view text,
+              std::string_view cause);
+  /// For a fault that is no record's.
+  void complain(std::string_view message);
 
  private:
+  void pass_on(const std::string& tag, std::string_view origin, std::string_view text,
+               std::string_view cause);
+
   BatchSink& sink_;
   InputCounters& counters_;
+  bool is_routed_;
+  std::string tag_;
+  /// What its reports start with.
+  std::string prefix_;
   std::atomic<int64_t> to_skip_;
   std::mutex mutex_;
   std::shared_ptr<const Columns> columns_;
   RepeatedFault refusals_{"refused messages"};
+  RepeatedFault bad_records_{"bad records"};
+  RepeatedFault faults_{"faults of a source"};
 };
+
+/// Gives batches a tag on their way to a sink.
+class TaggingSink final : public BatchSink {
+ public:
+  TaggingSink(BatchSink& sink, std::string tag) : sink_(sink), tag_(std::move(tag)) {}
+
+  bool accept(Batch batch) override {
+    batch.tag = tag_;
+    return sink_.accept(std::move(batch));
+  }
+
+ private:
+  BatchSink& sink_;
+  std::string tag_;
+};
+
+/// Where lines come from a file or a socket and nothing says how to split them, each is one field.
+FormatSettings whole_lines_by_default(FormatSettings settings);
 
 }  // namespace setsuna

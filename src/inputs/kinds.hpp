@@ -5,13 +5,17 @@
 
 namespace setsuna {
 
-// Each gives null if the settings do not ask for it.
+using MakeInput = std::unique_ptr<Input>(const InputSettings&, const std::shared_ptr<Intake>&);
 
-std::unique_ptr<Input> make_pipe_input(const InputSettings& settings,
-                                       const std::shared_ptr<Intake>& intake);
-std::unique_ptr<Input> make_rpc_input(const InputSettings& settings,
-                                      const std::shared_ptr<Intake>& intake);
-std::unique_ptr<Input> make_http_input(const InputSettings& settings,
-                                       const std::shared_ptr<Intake>& intake);
+// Each throws Error for settings that it cannot use.
+MakeInput make_stdin_input;
+MakeInput make_exec_input;
+MakeInput make_tail_input;
+MakeInput make_rpc_input;
+MakeInput make_http_input;
+MakeInput make_forward_input;
+MakeInput make_tcp_input;
+MakeInput make_udp_input;
+MakeInput make_syslog_input;
 
 }  // namespace setsuna

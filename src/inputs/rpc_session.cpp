@@ -161,7 +161,7 @@ RpcSession::Outcome RpcSession::store(Reader reader, uint64_t records) {
 }
 
 void RpcSession::hand_over() {
-  if (!builder_.empty() && !intake_.sink().accept(builder_.finish(columns_))) {
+  if (!builder_.empty() && !intake_.accept(builder_.finish(columns_))) {
     sink_failed_ = true;
     for (const size_t place : promises_) (*replies_)[place] = static_cast<char>(Outcome::fault);
   }

@@ -33,6 +33,22 @@ bool Socket::send_some() {
 }
 
 size_t Socket::receive(std::span<char> buffer) {
+  if (!tls_) return receive_raw(buffer);
+  while (true) {
+    const std::optional<size_t> text = tls_->read(buffer);
+    tls_->write(plain_replies_, replies_);
+    if (text) return send_some() ? *text : 0;
+    const size_t size = receive_raw(buffer);
+    if (size == 0) return 0;
+    tls_->feed({buffer.data(), size});
+  }
+}
+
+bool Socket::has_bytes_within(int milliseconds) const {
+  return ready(descriptor_.number(), POLLIN, milliseconds);
+}
+
+size_t Socket::receive_raw(std::span<char> buffer) {
   while (send_some() && !interrupted_) {
     const bool reading = unsent() < most_unsent;
     if (unsent() > 0)
@@ -47,6 +63,11 @@ size_t Socket::receive(std::span<char> buffer) {
 }
 
 void Socket::close() {
+  if (tls_) {
+    tls_->write(plain_replies_, replies_);
+    tls_->end();
+    tls_->write(plain_replies_, replies_);
+  }
   const int socket = descriptor_.number();
   for (bool taking = true; taking && send_some() && unsent() > 0;)
     taking = ready(socket, POLLOUT, patience_ms);

@@ -11,7 +11,7 @@
 
 #include "setsuna/base/duration.hpp"
 #include "setsuna/base/error.hpp"
-#include "setsuna/base/names.hpp"
+#include "setsuna/base/kinds.hpp"
 #include "setsuna/base/text.hpp"
 
 namespace setsuna {
@@ -60,16 +60,6 @@ constexpr std::array easy_queries{
 };
 // clang-format on
 
-const EasyQuery& find_easy_query(std::string_view name) {
-  std::vector<std::string> names;
-  for (const EasyQuery& known : easy_queries) {
-    if (same_name(known.name, name)) return known;
-    names.emplace_back(known.name);
-  }
-  throw Error("there is no easy query {}\n  {}They are: {}", name, did_you_mean(name, names),
-              join(names, " "));
-}
-
 std::string name_in_sql(std::string_view name) {
   if (trim(name).empty()) throw Error("a name is missing");
   return quote(unquote(trim(name)), '"');
@@ -107,7 +97,7 @@ std::string expand_easy_query(std::string_view call) {
   if (open == std::string_view::npos || !call.ends_with(')')) {
     throw Error("expected a call, as in \"avg_over(pipe, column4, 3)\"");
   }
-  const EasyQuery& easy = find_easy_query(trim(call.substr(0, open)));
+  const EasyQuery& easy = find_kind(easy_queries, trim(call.substr(0, open)), "easy query");
   const std::vector<std::string> parameters =
       split(fmt::format("TABLE, COLUMN, {}", easy.parameters), ",");
   const std::vector<std::string> arguments =

@@ -23,8 +23,8 @@ std::unique_ptr<Watch> make_watch(const WatchContext& context) {
 }  // namespace
 
 struct Rule::Parts {
-  Parts(const Condition& condition, const AlertSettings& settings, const RuleContext& context)
-      : alert(settings),
+  Parts(const Condition& condition, AlertSettings settings, const RuleContext& context)
+      : alert(std::move(settings)),
         questions(condition, alert.every.has_value(), context),
         key(alert.per, context.stream),
         announcer(alert, context) {}

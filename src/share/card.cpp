@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <random>
 
 #include "setsuna/base/error.hpp"
 #include "setsuna/base/names.hpp"
@@ -21,12 +22,12 @@ std::string pack(const Profile& profile) {
   return pack_names({std::to_string(profile.pid),
                      std::to_string(profile.started.time_since_epoch().count()), profile.stream,
                      profile.named ? "named" : "", std::to_string(profile.window.count()),
-                     profile.input, profile.rule_name, profile.rule});
+                     profile.input, profile.rule_name, profile.rule, profile.file});
 }
 
 std::optional<Profile> unpack(std::string_view bytes) {
   const BatchView packed(bytes.data());
-  if (!packed.fits(bytes.size()) || packed.columns() != 8) return std::nullopt;
+  if (!packed.fits(bytes.size()) || packed.columns() != 9) return std::nullopt;
   const Columns texts = unpack_names(packed);
   const Value pid = first_number(texts[0]);
   const Value started = first_number(texts[1]);
@@ -39,7 +40,8 @@ std::optional<Profile> unpack(std::string_view bytes) {
                  Duration(window.integer()),
                  texts[5],
                  texts[6],
-                 texts[7]};
+                 texts[7],
+                 texts[8]};
 }
 
 }  // namespace
@@ -124,6 +126,9 @@ Duration stream_window(const Profile& writer, const Cards& cards) {
   }
   return longest;
 }
+
+// Process ids come again, and containers that share memory have the same ones.
+std::string make_card_id() { return fmt::format("{}-{:08x}", getpid(), std::random_device()()); }
 
 std::string segment_name(const std::string& id, int64_t number) {
   return fmt::format("{}.{}", id, number);

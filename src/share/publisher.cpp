@@ -1,7 +1,6 @@
 #include "setsuna/share/publisher.hpp"
 
 #include <algorithm>
-#include <random>
 
 #include "setsuna/base/error.hpp"
 
@@ -19,12 +18,12 @@ constexpr Duration changeover{100};
 
 }  // namespace
 
-Publisher::Publisher(Membership& database, OwnBoard& board, Profile profile)
+Publisher::Publisher(Membership& database, OwnBoard& board, Profile profile,
+                     std::shared_ptr<Sweeper> sweeper)
     : database_(database),
       board_(board),
       profile_(std::move(profile)),
-      // Process ids come again, and containers that share memory have the same ones.
-      id_(fmt::format("{}-{:08x}", profile_.pid, std::random_device()())),
+      sweeper_(std::move(sweeper)),
       writer_(profile_.window,
               [this](size_t capacity, int failures) { return make_segment(capacity, failures); }) {
   database_.refresh();
@@ -56,6 +55,12 @@ void Publisher::replace_abandoned_stream() {
 void Publisher::end_changeover(Instant time) {
   for (const auto& card : std::exchange(replaced_, {}))
     card->board().dropped_at = std::min(time, profile_.started + changeover);
+}
+
+void Publisher::set_window(Duration window) {
+  if (std::exchange(profile_.window, window) == window) return;
+  writer_.set_window(window);
+  locks_.push_back(board_.publish(database_, id_, profile_));
 }
 
 PlacedBatch Publisher::append(const Batch& batch) {
@@ -124,8 +129,7 @@ void Publisher::tidy(Instant now) {
 
 void Publisher::sweep(Instant now) {
   next_sweep_ = now + sweep_interval;
-  database_.refresh();
-  const Cards cards = Card::open_all(database_);
+  const Cards& cards = sweeper_->sweep(database_, now);
 
   // The last one stays while it is being written, and tells readers the columns.
   const Instant expired = now - linger - stream_window(profile_, cards);
@@ -134,14 +138,21 @@ void Publisher::sweep(Instant now) {
     database_.remove(segment_name(id_, board_->first_segment++));
     segments_.pop_front();
   }
+}
 
-  for (const auto& card : cards) {
+const Cards& Sweeper::sweep(Membership& database, Instant now) {
+  if (swept_at_ == now) return cards_;
+  database.refresh();
+  cards_ = Card::open_all(database);
+  swept_at_ = now;
+  for (const auto& card : cards_) {
     // The first test spares the search for the second's window.
     if (card->is_over(now - linger, card->profile().window) &&
-        card->is_over(now - linger, stream_window(card->profile(), cards))) {
-      remove_files(database_, card->id(), card->board());
+        card->is_over(now - linger, stream_window(card->profile(), cards_))) {
+      remove_files(database, card->id(), card->board());
     }
   }
+  return cards_;
 }
 
 }  // namespace setsuna::share

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import select
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -32,7 +33,7 @@ class Result:
 
 
 def command(*arguments):
-    if arguments[:1] in [("sql",), ("status",)]:
+    if arguments[:1] in [("sql",), ("status",), ("run",), ("check",)]:
         return [BINARY, arguments[0], *DATABASE, *arguments[1:]]
     return [BINARY, *(DATABASE if arguments else []), *arguments]
 
@@ -74,6 +75,15 @@ class Process(subprocess.Popen):
         """From a server's start-up line."""
         return int(re.search(r"listening on \S+:(\d+)", self.line(self.stderr))[1])
 
+    def events(self, count):
+        return [self.event() for _ in range(count)]
+
+    def said(self, words):
+        """Reads its reports up to one that has these words, and gives that."""
+        while words not in (line := self.line(self.stderr)):
+            assert line, f"it ended without saying {words}"
+        return line
+
     def stop(self):
         self.terminate()
         return self.finish()
@@ -87,6 +97,29 @@ class Process(subprocess.Popen):
     def finish(self):
         out, err = self.communicate(timeout=PATIENCE)
         return Result(self.returncode, out or b"", err or b"")
+
+
+def config(text, name="setsuna.conf"):
+    """Writes a configuration, in which ` | ` ends a line."""
+    Path(name).write_text(text.replace(" | ", "\n") + "\n")
+    return name
+
+
+def certificate():
+    """Makes the files `cert` and `key`, for 127.0.0.1."""
+    subprocess.run("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+                   " -subj /CN=t -addext subjectAltName=IP:127.0.0.1 -keyout key -out cert".split(),
+                   check=True, capture_output=True)
+
+
+def curl(*arguments):
+    return subprocess.run(["curl", "-sS", "--noproxy", "*", *arguments], capture_output=True,
+                          text=True, check=True).stdout
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 def script(body, name="script"):

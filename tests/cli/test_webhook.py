@@ -2,14 +2,13 @@ import json
 import os
 import socket
 import ssl
-import subprocess
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from driver import run, status, wait_until
+from driver import certificate, run, status, wait_until
 
 SECRET = "/hooks/s3cret?token=s3cret"
 
@@ -102,9 +101,7 @@ def test_a_dead_webhook_delays_no_other_and_a_live_one_loses_nothing(start, hook
 
 
 def test_https_checks_the_certificate(start, hook):
-    subprocess.run("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
-                   " -subj /CN=t -addext subjectAltName=IP:127.0.0.1 -keyout key -out cert".split(),
-                   check=True, capture_output=True)
+    certificate()
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain("cert", "key")
     hook.socket = context.wrap_socket(hook.socket, server_side=True)

@@ -20,7 +20,7 @@ TEST(Engine, CountsByTheFirstValue) {
 }
 
 TEST(Engine, NeverShowsRowsThatExpiredWhileItWasIdle) {
-  const Pipeline pipeline{.window = 10s,
+  const OneLiner pipeline{.window = 10s,
                           .actions = {.query = "select count(*) n, sum(v) s, null z from pipe"}};
   EXPECT_THAT(printed(pipeline, {{0s, "k 1"}, {5s, "k 2"}, {1h, "k 4"}}),
               ElementsAre(R"([{"N":"1","S":"1","Z":null}])", R"([{"N":"2","S":"3","Z":null}])",
@@ -34,7 +34,7 @@ TEST(Engine, GivesTheSameEventsForAnyBatching) {
     records.push_back(
         {i / 3 * 400ms, fmt::format("{} {}", dice.pick({"a", "b"}), dice.below(100))});
   }
-  const Pipeline pipeline{
+  const OneLiner pipeline{
       .window = 5s,
       .condition = {{"V > 30"}, {{Language::easy, "time_range_in_avg_over(pipe, v, 2, 50)"}}},
       .actions = {.query = "select k, count(*), max(C_TIME) from pipe group by k"}};
@@ -46,10 +46,11 @@ TEST(Engine, GivesTheSameEventsForAnyBatching) {
 TEST(Engine, KeepsAColumnsNewestValueAfterItsRowHasExpired) {
   std::string output;
   Printer printer(Debug::off, [&](std::string_view lines) { output += lines; });
-  const Pipeline pipeline{
-      .window = 1s, .actions = {.query = "select newest(pipe.most) n"}, .standalone = true};
-  Engine engine(pipeline, printer);
-  engine.start(start_time, "test");
+  const OneLiner pipeline{.window = 1s,
+                          .actions = {.query = "select newest(pipe.most) n"},
+                          .process = {.standalone = true}};
+  Engine engine(pipeline.describe(), printer);
+  engine.start(start_time);
   engine.accept(make_batch({"MOST"}, {{0s, "80"}}));
   engine.idle(start_time + 1h);
   engine.accept(make_batch({"OTHER"}, {{1h, "1"}}));

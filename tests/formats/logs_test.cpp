@@ -13,7 +13,7 @@ TEST(Json, ReadsALineTheSameWhateverCameBefore) {
                    dice.pick({"", "\"", "\\", "\\n", ",", "}", "{", " ", "\t", "0", "7", "é",
                               "\xFF", "[1]"}));
     }
-    Texts after = read_in_pieces({.name = "json"}, first + "\n" + line + "\n", 1000);
+    Texts after = read_in_pieces({.name = "json"}, fmt::format("{}\n{}\n", first, line), 1000);
     after.erase(after.begin());
     ASSERT_EQ(after, read_in_pieces({.name = "json"}, line + "\n", 1000)) << line;
   }

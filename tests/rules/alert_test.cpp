@@ -39,7 +39,7 @@ std::string brief(const Texts& lines) {
   return join(events, ", ");
 }
 
-Pipeline replay(Condition condition, AlertSettings alert, Duration window = 10min) {
+OneLiner replay(Condition condition, AlertSettings alert, Duration window = 10min) {
   return {.input = {.records = {.replay = {.column = "time"}}},
           .window = window,
           .condition = std::move(condition),
@@ -47,7 +47,7 @@ Pipeline replay(Condition condition, AlertSettings alert, Duration window = 10mi
 }
 
 /// They must not depend on how the records are batched.
-std::string events(const Pipeline& pipeline, const std::string& records) {
+std::string events(const OneLiner& pipeline, const std::string& records) {
   const Texts lines = printed(pipeline, timeline(records));
   EXPECT_EQ(printed(pipeline, timeline(records), 1000), lines);
   return brief(lines);
@@ -150,7 +150,7 @@ TEST(Every, MatchesEachRowAtEachTick) {
 }
 
 TEST(Every, SkipsTheTicksOverAnEmptyWindow) {
-  const Pipeline pipeline = replay(query("select count(*) from pipe"), {.every = 1s}, 2s);
+  const OneLiner pipeline = replay(query("select count(*) from pipe"), {.every = 1s}, 2s);
   EXPECT_EQ(events(pipeline, "0 a 1, 999999999.5 a 1, 1000000000 a 1"),
             "0 match, 1 match, 2 match, 1000000000 match");
 }
@@ -195,10 +195,11 @@ TEST(Absent, KeepsTheCooldownOfAForgottenKey) {
 TEST(Every, SkipsTheTicksThatALiveStreamHasMissed) {
   std::string output;
   Printer printer(Debug::off, [&](std::string_view lines) { output += lines; });
-  const Pipeline pipeline{
-      .condition = query("select 1 from pipe"), .alert = {.every = 1s}, .standalone = true};
-  Engine engine(pipeline, printer);
-  engine.start(start_time + hour_start, "test");
+  const OneLiner pipeline{.condition = query("select 1 from pipe"),
+                          .alert = {.every = 1s},
+                          .process = {.standalone = true}};
+  Engine engine(pipeline.describe(), printer);
+  engine.start(start_time + hour_start);
   engine.accept(make_batch({"K", "V"}, timeline("0 a 1")));
   engine.set_pace(start_time + hour_start + 8s, 0s);
   engine.idle(start_time + hour_start + 9500ms);
@@ -208,9 +209,9 @@ TEST(Every, SkipsTheTicksThatALiveStreamHasMissed) {
 TEST(Absent, DoesNotCountTheTimeForWhichTheInputWasHeldBack) {
   std::string output;
   Printer printer(Debug::off, [&](std::string_view lines) { output += lines; });
-  const Pipeline pipeline{.alert = {.per = {"k"}, .absent = 10s}, .standalone = true};
-  Engine engine(pipeline, printer);
-  engine.start(start_time + hour_start, "test");
+  const OneLiner pipeline{.alert = {.per = {"k"}, .absent = 10s}, .process = {.standalone = true}};
+  Engine engine(pipeline.describe(), printer);
+  engine.start(start_time + hour_start);
   engine.accept(make_batch({"K", "V"}, timeline("1 a 1")));
   engine.set_pace(start_time, 30s);
   engine.accept(make_batch({"K", "V"}, timeline("1 b 1")));
@@ -233,7 +234,7 @@ TEST(Alerts, RefuseWhatHasNoMeaning) {
       {{}, {.per = {"k"}, .absent = 2s, .forget = 2s}, "longer than --absent"},
       {{}, {.per = {"k"}, .absent = 2s, .expect = "/no/such"}, "--expect: cannot read /no/such"}};
   for (const auto& [condition, alert, message] : cases) {
-    const Pipeline pipeline = replay(condition, alert);
+    const OneLiner pipeline = replay(condition, alert);
     EXPECT_THAT(error_of([&] { printed(pipeline, timeline("0 a 1")); }), HasSubstr(message));
   }
 }

@@ -42,7 +42,7 @@ TEST(EasyQuery, HasTheManualsMeaning) {
 TEST(EasyQuery, CostsTheSameAtAnyWindowSize) {
   Printer printer(Debug::off, [](std::string_view) {});
   for (const Case& each : cases()) {
-    EXPECT_THAT(Engine({.condition = easy(each.call)}, printer).explain(),
+    EXPECT_THAT(Engine(OneLiner{.condition = easy(each.call)}.describe(), printer).explain(),
                 HasSubstr("cost per record: constant"))
         << each.call;
   }

@@ -38,8 +38,11 @@ struct ActionContext {
 
 using Actions = std::vector<std::unique_ptr<EventSink>>;
 
-/// The actions that the settings ask for, or else one that prints: the record, or for an alert the
-/// whole event. Throws Error.
-Actions make_actions(const ActionSettings& settings, bool is_alert, const ActionContext& context);
+enum class Printed { record, event };
+
+/// The actions that the settings ask for. If they ask for none, it may `otherwise` give one that
+/// prints. Throws Error.
+Actions make_actions(const ActionSettings& settings, std::optional<Printed> otherwise,
+                     const ActionContext& context);
 
 }  // namespace setsuna

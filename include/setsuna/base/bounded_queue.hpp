@@ -35,7 +35,7 @@ class BoundedQueue {
   /// Waits for an item. Gives none once the queue is closed and empty, or after `patience`.
   std::optional<Item> pop(std::optional<Duration> patience = std::nullopt) {
     std::unique_lock lock(mutex_);
-    const auto ready = [&] { return closed_ || !items_.empty(); };
+    const auto ready = [&] { return closed_ || !items_.empty() || std::exchange(nudged_, false); };
     if (patience) {
       has_item_.wait_for(lock, *patience, ready);
     } else {
@@ -47,6 +47,18 @@ class BoundedQueue {
   std::optional<Item> try_pop() {
     const std::lock_guard lock(mutex_);
     return take();
+  }
+
+  /// Ends one wait for an item early.
+  void nudge() {
+    const std::lock_guard lock(mutex_);
+    nudged_ = true;
+    has_item_.notify_one();
+  }
+
+  [[nodiscard]] size_t size() const {
+    const std::lock_guard lock(mutex_);
+    return items_.size();
   }
 
   /// Refuses further items. Those already queued can still be taken.
@@ -89,6 +101,7 @@ class BoundedQueue {
   std::deque<std::pair<Item, size_t>> items_;
   size_t bytes_ = 0;
   bool closed_ = false;
+  bool nudged_ = false;
   int waiting_ = 0;
   Duration full_since_{};
   Duration time_full_{};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sys/types.h>
+#include <unistd.h>
 
 #include <optional>
 #include <string>
@@ -11,7 +11,7 @@
 
 namespace setsuna {
 
-/// A running program. It has our stdout and stderr, none of our other descriptors, and a process
+/// A running program. It has our stderr, none of our other descriptors, and a process
 /// group of its own, so that Ctrl-C lets it finish and a time-out reaches all that it started.
 class ChildProcess {
  public:
@@ -22,7 +22,7 @@ class ChildProcess {
   };
 
   /// Starts `command`, which reads `input` as a file: it may read late, or never. Throws Error.
-  ChildProcess(const Command& command, std::string_view input);
+  ChildProcess(const Command& command, std::string_view input, int output = STDOUT_FILENO);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();

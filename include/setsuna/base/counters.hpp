@@ -46,10 +46,22 @@ struct ActionCounters {
   Counter timed_out;
 };
 
+/// What became of records on their way through the blocks.
+struct RoutingCounters {
+  /// By a filter that is meant to.
+  Counter dropped;
+  /// A filter could not do its work on them.
+  Counter failed;
+  Counter looped;
+  /// No stream and no output had them.
+  Counter unused;
+};
+
 /// Different threads change the groups, so each has a cache line of its own.
 struct Counters {
   alignas(64) InputCounters input;
   alignas(64) RuleCounters rule;
+  RoutingCounters routing;
   alignas(64) ActionCounters actions;
 };
 

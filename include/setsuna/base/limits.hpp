@@ -22,6 +22,10 @@ inline void check_message_size(uint64_t bytes) {
   if (bytes > max_message_bytes) throw TooLarge("the message is larger than the limit of 32 MiB");
 }
 
+inline void check_tag(std::string_view tag) {
+  if (tag.size() > 1024) throw Error("its tag is longer than the limit of 1,024 bytes");
+}
+
 inline void check_nesting(size_t depth) {
   if (depth > max_nesting) throw Error("it is nested deeper than the limit of {}", max_nesting);
 }

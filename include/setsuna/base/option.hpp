@@ -2,7 +2,11 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <string>
 #include <string_view>
+#include <vector>
+
+#include "setsuna/base/clock.hpp"
 
 namespace setsuna {
 
@@ -23,6 +27,13 @@ struct Option {
 
 // Readers of option values. Letter case is free, and each throws Error.
 
+/// Without white space around it, and not empty.
+std::string_view parse_text(std::string_view text);
+/// With commas or spaces between. With commas or quotes, a name may hold spaces.
+std::vector<std::string> parse_names(std::string_view text);
+/// Longer than 0.
+Duration parse_length(std::string_view text);
+int parse_port(std::string_view text);
 bool parse_switch(std::string_view text);
 int64_t parse_integer(std::string_view text, int64_t least, int64_t most);
 /// The position of `text` among `choices`.

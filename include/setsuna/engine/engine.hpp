@@ -1,77 +1,72 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
 
-#include "setsuna/engine/streams.hpp"
+#include "setsuna/engine/pipeline.hpp"
 
 namespace setsuna {
 
-/// Stores records and tests them, one at a time and in order. It has no thread and no clock of its
-/// own, so the same batches always give the same events.
+class Source;
+struct Wiring;
+
+/// Routes batches to streams and outputs, one at a time and in order. It has no thread and no clock
+/// of its own, so the same batches always give the same events.
 class Engine final : public BatchSink {
  public:
-  /// Throws Error for any mistake that shows in the pipeline itself. It touches nothing outside,
-  /// and the pipeline must outlive it.
-  Engine(const Pipeline& pipeline, Printer& printer);
+  /// Throws Error for all the mistakes that show in the pipeline itself, and for those that were
+  /// found on the way to it. It changes nothing outside.
+  Engine(const Pipeline& pipeline, Printer& printer, Mistakes mistakes = {});
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine() override;
 
-  /// The window's length, and how each query will run.
+  /// Each window's length, and how each query will run.
   [[nodiscard]] std::string explain() const;
+  /// The streams that its queries name and that it does not write.
+  [[nodiscard]] std::vector<std::string> foreign_streams() const;
 
-  /// Finds the other processes' streams. Throws Error if the rule does not fit the columns known so
+  /// Finds the other processes' streams. Throws Error if a rule does not fit the columns known so
   /// far.
   void join(Instant now);
-  /// Makes it ready for records, and known to other processes. `input` says where records come
-  /// from.
-  void start(Instant now, std::string input);
+  /// Makes it ready for records, and known to other processes. Its sources have been opened.
+  void start(Instant now);
 
-  /// Throws Error if the rule does not fit the columns that the batch brings.
+  /// Throws Error if a one-liner's rule does not fit the columns that the batch brings.
+  void accept(const Source& source, Batch batch);
+  /// The same, from its first source.
   bool accept(Batch batch) override;
   /// Lets time pass without a record.
   void idle(Instant now);
-  /// The input has ended, so no more records come at the stream's present time.
+  /// The input has ended, so no more records come at the present time.
   void end_input();
   /// Once this time has passed, `idle` has something to do. The end of time for never.
-  [[nodiscard]] Instant due() const { return rule_.due(); }
-  /// For a live stream, before the next batch or idle time.
-  void set_pace(Instant present, Duration held) {
-    pace_.present = present;
-    pace_.held = held;
-  }
+  [[nodiscard]] Instant due() const;
+  /// For live streams, before the next batch or idle time. See Pace.
+  void set_pace(Instant present, Duration held);
 
   /// Waits for the actions. Returns whether every query was answered and every event acted on.
   bool finish(Instant now);
   /// Any thread may call it.
-  void abandon(EventSink::Haste haste) { rule_.abandon(haste); }
+  void abandon(EventSink::Haste haste);
 
-  [[nodiscard]] Counters& counters() const { return streams_.counters(); }
+  [[nodiscard]] Wiring& wiring() const;
+  /// The first half of a reload, which changes nothing. Throws as the constructor does.
+  std::unique_ptr<Wiring> plan(const Pipeline& pipeline, Mistakes mistakes);
+  /// The second. The sources that it drops have ended, and all their batches have been accepted.
+  void switch_to(std::unique_ptr<Wiring> next, Instant now);
 
  private:
-  void fit_windows();
-  void keep_named_columns();
-  void prepare();
+  struct Parts;
+
+  void apply_wiring();
   void start_clock(Instant now);
   void wake_before(Instant time);
-  void test_records(const Batch& batch);
-  void tell_of_awaited(Instant now);
-  bool report_columns_that_never_came();
-  void debug_input(Row record, const std::string* line);
+  void route_produce();
+  void tidy(Instant now);
+  void show_notices();
 
-  const Pipeline& pipeline_;
-  Printer& printer_;
-  FormatOutline format_;
-  Streams streams_;
-  sql::Database database_;
-  Pace pace_;
-  Rule rule_;
-  /// Whether `-column` or a record has told the own stream's columns.
-  bool knows_columns_;
-  /// A replay's starts with its first record.
-  bool clock_runs_ = false;
-  /// The version of the streams that the rule is prepared for.
-  int64_t prepared_version_ = 0;
-  /// When to report the columns of a later table or record that have still not come.
-  std::optional<Instant> awaited_until_;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace setsuna

@@ -37,14 +37,25 @@ class Collector {
     fields_.push_back(field);
   }
   /// An empty text that lasts until then.
-  std::string& scratch() { return scratch_.emplace_back(); }
+  std::string& scratch() {
+    if (scratch_used_ == scratch_.size()) scratch_.emplace_back();
+    return scratch_[scratch_used_++].erase();
+  }
   [[nodiscard]] bool has_members() const { return !names_.empty(); }
   /// Returns false, and adds nothing, for a record with no fields.
   bool end_object();
+  /// Either all of its records have an event time, or none has.
+  bool end_object(EventTime time) {
+    if (!end_object()) return false;
+    event_times_.push_back(time);
+    return true;
+  }
 
   /// Forgets the record that has not ended.
   void drop_record();
 
+  [[nodiscard]] bool empty() const { return builder_.empty() && batches_.empty(); }
+  [[nodiscard]] bool has_ended_batch() const { return !batches_.empty(); }
   /// Ends the batch, and gives all that have ended since the last call.
   std::vector<Batch> take();
 
@@ -59,8 +70,10 @@ class Collector {
   std::vector<std::string_view> names_;
   std::vector<Field> fields_;
   std::deque<std::string> scratch_;
+  size_t scratch_used_ = 0;
 
   BatchBuilder builder_;
+  std::vector<EventTime> event_times_;
   std::shared_ptr<const Columns> columns_;
   /// Some of them differ only in case, so a record must have them all.
   bool has_twins_ = false;

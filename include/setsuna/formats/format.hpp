@@ -39,6 +39,9 @@ class Format {
 /// Throws Error if the settings are wrong, or do not go together.
 std::unique_ptr<Format> make_format(const FormatSettings& settings, InputCounters& counters);
 
+/// Of the first lines of a text: the header that one needs who starts to read further on, if any.
+std::string_view headings_in(std::string_view start, const FormatSettings& settings);
+
 /// How a format's columns come to be known.
 enum class Keys {
   /// At the start, or with the first record.

@@ -33,6 +33,7 @@ struct Item {
     return type == Type::array ? number : 0;
   }
 
+  [[nodiscard]] std::string_view text() const { return {data, number}; }
   /// A scalar as a field. A number is spelled in `scratch`.
   [[nodiscard]] Field field(std::string& scratch) const;
 

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "setsuna/formats/collector.hpp"
+#include "setsuna/formats/msgpack.hpp"
 
 namespace setsuna {
 
@@ -12,5 +13,10 @@ namespace setsuna {
 
 size_t read_json_objects(std::string& body, size_t skip, Collector& records);
 size_t read_msgpack_objects(std::string_view body, size_t skip, Collector& records);
+
+/// Adds the members of the map that comes next to the record that has not ended. Throws Error.
+void read_msgpack_members(msgpack::Reader& reader, Collector& records);
+/// Passes the value that comes next, and gives it as JSON, with null for what that cannot hold.
+std::string describe_msgpack(msgpack::Reader& reader);
 
 }  // namespace setsuna

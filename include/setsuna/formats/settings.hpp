@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +22,9 @@ struct NamedColumns {
 /// Reads the value of `-column`. Throws Error.
 NamedColumns parse_columns(std::string_view text);
 
+/// Reads the value of `-sep`. Throws Error.
+std::string parse_separator(std::string_view text);
+
 /// How to run a stream on its data's clock.
 struct ReplaySettings {
   /// The column that holds each record's time. With none, the time is that of arrival.
@@ -30,6 +34,9 @@ struct ReplaySettings {
   std::optional<std::string> zone;
   std::optional<Duration> reorder;
 };
+
+using OnBadRecord =
+    std::function<void(int64_t line, std::string_view text, std::string_view cause)>;
 
 struct FormatSettings {
   /// With neither of these two, lines are split at a separator.
@@ -50,6 +57,8 @@ struct FormatSettings {
 
   /// If it is not given, the format decides.
   std::optional<bool> skip_bad_records;
+  /// If it is set, it is told of those that are skipped, and nothing is reported.
+  OnBadRecord on_bad_record;
   int64_t offset = 0;
   bool keep_originals = false;
   ReplaySettings replay;

@@ -8,25 +8,46 @@
 #include "setsuna/base/counters.hpp"
 #include "setsuna/base/stop_flag.hpp"
 #include "setsuna/formats/format.hpp"
-#include "setsuna/net/tcp_server.hpp"
+#include "setsuna/net/endpoint.hpp"
 
 namespace setsuna {
 
+/// Each type of input heeds some of these.
 struct InputSettings {
-  /// With no server, records come from standard input.
-  [[nodiscard]] bool serves() const { return rpc || http; }
-
-  /// The servers heed its columns and offset, and HTTP a format that is named.
+  std::string type = "stdin";
+  /// Where the user wrote it, for messages.
+  std::string place;
+  /// Its records may differ in their columns, and are told apart by their tags. A bad one is passed
+  /// on as such.
+  bool is_routed = false;
+  /// If it is not given, the type.
+  std::optional<std::string> tag;
   FormatSettings records;
 
-  bool rpc = false;
-  Endpoint rpc_endpoint{.port = 10028};
-
-  bool http = false;
-  Endpoint http_endpoint{.port = 8080};
+  // Servers.
+  std::string host = Endpoint().host;
+  /// If it is not given, the type's own.
+  std::optional<int> port;
+  /// What the user would write to listen on every address.
+  std::string how_to_open = "bind 0.0.0.0";
+  std::optional<std::string> certificate;
+  std::optional<std::string> private_key;
   /// With no slash at either end.
   std::string http_context;
   std::optional<std::string> token;
+  std::optional<std::string> shared_key;
+  std::optional<std::string> own_name;
+  bool tcp = true;
+  bool udp = true;
+
+  // exec.
+  std::optional<std::string> command;
+  std::optional<Duration> interval;
+
+  // tail.
+  std::vector<std::string> paths;
+  std::vector<std::string> excluded_paths;
+  bool from_head = false;
 };
 
 /// A source of records, which has a thread to itself.
@@ -34,18 +55,28 @@ class Input {
  public:
   virtual ~Input() = default;
 
+  /// The ports that it wants for itself, such as `TCP port 80 of 127.0.0.1`.
+  [[nodiscard]] virtual std::vector<std::string> claims() const { return {}; }
+  /// Until this it has touched nothing outside. A server listens from now on. Throws Error.
+  virtual void open() {}
+
   /// Where its records come from.
   [[nodiscard]] virtual std::string name() const = 0;
   /// What to tell the operator as it starts, if anything.
   [[nodiscard]] virtual std::optional<std::string> greeting() const { return std::nullopt; }
 
   /// Returns at the end of its input or once `stop` is raised, with all that it has acknowledged in
-  /// the sink. Throws Error for what ends the run.
+  /// the sink. Throws Error for what ends it.
   virtual void run(const StopFlag& stop) = 0;
 };
 
-/// The inputs that the settings ask for. Servers listen from now on. Throws Error.
-std::vector<std::unique_ptr<Input>> make_inputs(const InputSettings& settings, BatchSink& sink,
-                                                InputCounters& counters);
+/// Inputs that feed one sink as one source: they share its first columns and its offset. Throws
+/// Error.
+std::vector<std::unique_ptr<Input>> make_inputs(const std::vector<InputSettings>& settings,
+                                                BatchSink& sink, InputCounters& counters);
+
+/// The keys of a configuration file that a type of input takes. Throws Error if there is no such
+/// type.
+std::vector<std::string> keys_of_input(std::string_view type);
 
 }  // namespace setsuna

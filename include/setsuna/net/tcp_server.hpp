@@ -8,28 +8,20 @@
 
 #include "setsuna/base/report.hpp"
 #include "setsuna/base/stop_flag.hpp"
+#include "setsuna/net/endpoint.hpp"
 #include "setsuna/net/socket.hpp"
 
 namespace setsuna {
-
-struct Endpoint {
-  /// A name, or an IPv4 or IPv6 address.
-  std::string host = "127.0.0.1";
-  /// 0 for any free one.
-  int port = 0;
-};
 
 /// Gives each connection a thread, so that one which is idle or stalled holds up no other.
 class TcpServer {
  public:
   /// Starts to listen. Throws Error.
-  explicit TcpServer(const Endpoint& endpoint);
+  TcpServer(const Endpoint& endpoint, std::optional<TlsIdentity> identity);
 
   /// With the port that it got: `127.0.0.1:8080` or `[::1]:8080`.
   [[nodiscard]] const std::string& address() const { return address_; }
-  [[nodiscard]] bool is_loopback() const {
-    return address_.starts_with("127.") || address_.starts_with("[::1]");
-  }
+  [[nodiscard]] int port() const { return std::stoi(address_.substr(address_.rfind(':') + 1)); }
 
   /// Calls `serve` for each connection until `stop` is raised. Then it interrupts them, and waits.
   void run(const std::function<void(Socket&)>& serve, const StopFlag& stop);
@@ -40,6 +32,7 @@ class TcpServer {
 
   Descriptor listener_;
   std::string address_;
+  std::optional<TlsIdentity> identity_;
   RepeatedFault faults_{"failed connections"};
 
   std::mutex mutex_;

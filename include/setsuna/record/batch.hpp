@@ -100,12 +100,31 @@ class BatchView {
   const char* bytes_;
 };
 
+/// When a sender says that something happened.
+using EventTime = std::chrono::sys_time<std::chrono::nanoseconds>;
+
+/// To the microsecond. None outside the years 1970 to 2106, which Fluentd's can hold.
+inline std::optional<EventTime> event_time(double seconds) {
+  if (seconds < 0 || seconds > UINT32_MAX) return std::nullopt;
+  return EventTime(
+      std::chrono::round<std::chrono::microseconds>(std::chrono::duration<double>(seconds)));
+}
+
 /// One or more records with the same columns, on their way from an input to the engine.
 struct Batch {
   [[nodiscard]] BatchView view() const { return BatchView(bytes.data()); }
 
+  [[nodiscard]] EventTime event_time(uint32_t record) const {
+    return event_times.empty() ? view().time(record) : event_times[record];
+  }
+
   std::shared_ptr<const Columns> columns;
   std::string bytes;
+  std::string tag;
+  /// Empty if the sender gave none: they are then the times of arrival.
+  std::vector<EventTime> event_times;
+  /// Its records stand for what could not be read.
+  bool is_bad = false;
   /// The line of each record, and the day that bare clocks belong to. Kept only for `--time`.
   std::vector<int64_t> lines;
   std::optional<std::chrono::sys_days> date;
@@ -119,6 +138,15 @@ class BatchSink {
   virtual ~BatchSink() = default;
   /// Waits while the receiver is behind. Returns whether the batch will be handled.
   virtual bool accept(Batch batch) = 0;
+};
+
+struct BatchList final : BatchSink {
+  bool accept(Batch batch) override {
+    batches.push_back(std::move(batch));
+    return true;
+  }
+
+  std::vector<Batch> batches;
 };
 
 /// One record of a batch, with its names.

@@ -19,6 +19,7 @@ class SegmentWriter {
   explicit SegmentWriter(Duration window, Supply supply = private_segment)
       : window_(window), supply_(std::move(supply)) {}
 
+  void set_window(Duration window) { window_ = window; }
   PlacedBatch append(const Batch& batch);
   /// Writes the names alone, so that readers learn them before there is a record.
   void declare(const std::shared_ptr<const Columns>& columns);

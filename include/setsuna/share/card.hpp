@@ -87,6 +87,7 @@ using Cards = std::vector<std::unique_ptr<Card>>;
 /// Readers see a named stream through the longest window among its writers.
 Duration stream_window(const Profile& writer, const Cards& cards);
 
+std::string make_card_id();
 std::string segment_name(const std::string& id, int64_t number);
 
 /// Removes a process's card and segments.

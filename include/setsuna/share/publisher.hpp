@@ -10,11 +10,23 @@
 
 namespace setsuna::share {
 
+/// Removes the files of processes that have ended. One serves all the publishers of a process.
+class Sweeper {
+ public:
+  /// Gives the cards that it found, without looking twice at one time.
+  const Cards& sweep(Membership& database, Instant now);
+
+ private:
+  std::optional<Instant> swept_at_;
+  Cards cards_;
+};
+
 /// Makes this process and its rows known in a shared database. Engine thread only.
 class Publisher {
  public:
   /// If the stream is named and has no live writer, its old rows are dropped. Throws Error.
-  Publisher(Membership& database, OwnBoard& board, Profile profile);
+  Publisher(Membership& database, OwnBoard& board, Profile profile,
+            std::shared_ptr<Sweeper> sweeper = std::make_shared<Sweeper>());
   Publisher(const Publisher&) = delete;
   Publisher& operator=(const Publisher&) = delete;
   /// The rows of a named stream stay.
@@ -22,6 +34,8 @@ class Publisher {
 
   [[nodiscard]] const std::string& id() const { return id_; }
 
+  /// Throws Error.
+  void set_window(Duration window);
   void declare(const std::shared_ptr<const Columns>& columns) { writer_.declare(columns); }
   /// Once it returns, other processes can read the batch.
   PlacedBatch append(const Batch& batch);
@@ -41,7 +55,8 @@ class Publisher {
   Membership& database_;
   OwnBoard& board_;
   Profile profile_;
-  std::string id_;
+  std::shared_ptr<Sweeper> sweeper_;
+  std::string id_ = make_card_id();
   std::vector<Descriptor> locks_;
   /// The writers whose rows ours are about to replace.
   Cards replaced_;

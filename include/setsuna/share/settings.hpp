@@ -9,6 +9,8 @@ namespace setsuna::share {
 
 /// Which of a user's databases. The numbers are only a name: nothing listens on them.
 struct Address {
+  bool operator==(const Address&) const = default;
+
   int master_port = 10027;
   int db_port = 9092;
   /// Where the folders are made. Nothing in the environment may change these, or a process started
@@ -17,7 +19,8 @@ struct Address {
   std::string disk = "/var/tmp";
 };
 
-/// What a process tells the others about itself.
+/// What a process tells the others about itself. A daemon has one for each of its parts, with the
+/// texts of the others empty.
 struct Profile {
   int pid = 0;
   Instant started;
@@ -29,6 +32,8 @@ struct Profile {
   std::string input;
   std::string rule_name;
   std::string rule;
+  /// A daemon's configuration.
+  std::string file;
 };
 
 }  // namespace setsuna::share

@@ -24,6 +24,11 @@ class JsonParser final : public Parser {
     if (depth_ > 0) open_ += '\n';
   }
 
+  void parse_whole(const Line& line, Records& records) override {
+    parse(line, records);
+    end(Format::Ending::complete, records);
+  }
+
   void end(Format::Ending /*ending*/, Records& records) override {
     if (depth_ > 0) reject_open(records);
   }

@@ -22,14 +22,22 @@ class RegexParser final : public Parser {
   [[nodiscard]] Columns known_columns() const override { return *columns_; }
 
   void parse(const Line& line, Records& records) override {
-    if (!regex_.match(line.text, groups_)) return;
+    if (regex_.match(line.text, groups_)) add(line, records);
+  }
+
+  void parse_whole(const Line& line, Records& records) override {
+    regex_.match(line.text, groups_) ? add(line, records)
+                                     : records.reject(line, "it does not match the expression");
+  }
+
+ private:
+  void add(const Line& line, Records& records) {
     BatchBuilder& builder = records.start_row(columns_);
     for (const size_t number : numbers_)
       builder.add(groups_[number].data() != nullptr ? Field{groups_[number]} : null_field);
     records.end_row(line);
   }
 
- private:
   Regex regex_;
   std::shared_ptr<const Columns> columns_;
   std::vector<size_t> numbers_;

@@ -6,6 +6,7 @@
 
 #include "calendar.hpp"
 #include "setsuna/record/timestamp.hpp"
+#include "setsuna/record/zone.hpp"
 
 namespace setsuna {
 namespace {
@@ -18,19 +19,6 @@ constexpr Duration longest_step_back = 2h;
 
 Instant to_instant(absl::Time time) { return Instant(Duration(absl::ToUnixMillis(time))); }
 absl::Time to_absl(Instant time) { return absl::FromUnixMillis(time.time_since_epoch().count()); }
-
-absl::TimeZone find_zone(const std::string& name) {
-  if (const auto time = read_timestamp("1970-01-01 00:00" + name); time && time->offset) {
-    return absl::FixedTimeZone(
-        static_cast<int>(chrono::floor<chrono::seconds>(*time->offset).count()));
-  }
-  absl::TimeZone zone;
-  if (absl::LoadTimeZone(name, &zone)) return zone;
-  throw Error(
-      "--timezone: there is no zone {}\n  give a name such as Asia/Tokyo or UTC, or an offset such "
-      "as +09:00",
-      name);
-}
 
 /// `20270102` or `20270102091320`, which as counts would be in 1970 and 2612.
 std::optional<Instant> read_packed(std::string_view text, absl::TimeZone zone) {
@@ -59,7 +47,8 @@ std::optional<Instant> read_epoch(std::string_view text) {
 
 TimeReader::TimeReader(const ReplaySettings& settings, bool by_table)
     : format_(settings.format),
-      zone_(settings.zone ? find_zone(*settings.zone) : absl::LocalTimeZone()),
+      zone_(settings.zone ? at_place("--timezone", [&] { return find_zone(*settings.zone); })
+                          : absl::LocalTimeZone()),
       by_table_(by_table) {
   if (format_) absl::StrReplaceAll({{"%%", "%%"}, {"%f", "%E*f"}}, &*format_);
 }

@@ -184,6 +184,12 @@ Node read_query(std::string_view text, Connection& connection) {
   return query;
 }
 
+Node read_condition(std::string_view text, Connection& connection) {
+  Node condition = Parser(text, {}).lone_expression();
+  Resolver(text, connection).resolve(condition);
+  return condition;
+}
+
 void unify_spellings(Node& query, const Connection& connection) {
   Speller columns;
   Speller tables;

@@ -11,6 +11,9 @@ namespace setsuna::sql {
 /// Throws Error, pointing at the place.
 Node read_query(std::string_view text, Connection& connection);
 
+/// The same for one expression.
+Node read_condition(std::string_view text, Connection& connection);
+
 /// SQLite ignores the case of ASCII letters only. This gives all names that differ in the case of
 /// other letters one spelling, which is the column's if a stream has one.
 void unify_spellings(Node& query, const Connection& connection);

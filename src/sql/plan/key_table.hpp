@@ -74,7 +74,7 @@ class KeyTable {
 
   void note(const Entry& entry, int sign) {
     const Numbers numbers = numbers_in(values_of(entry.key));
-    auto mix = std::ranges::find(mixes_, numbers, &std::pair<Numbers, int64_t>::first);
+    auto* mix = std::ranges::find(mixes_, numbers, &std::pair<Numbers, int64_t>::first);
     if (mix == mixes_.end()) mix = mixes_.emplace(mix, numbers, 0);
     mix->second += sign;
     for (auto& [turn, keys] : views_) change(keys, turn, entry, sign);

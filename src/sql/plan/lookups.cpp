@@ -34,6 +34,7 @@ class Lookups {
   void plan(const Site& site, const std::string& reason) {
     const std::vector<Access> order = choose_order();
     std::vector<Index*> indexes;
+    indexes.reserve(order.size());
     for (const Access& access : order)
       indexes.push_back(access.way == Access::Way::by_key ? &look_up(access, site) : nullptr);
     for (const Access& access : order) {
@@ -110,7 +111,7 @@ class Lookups {
   }
 
   Index& look_up(const Access& access, const Site& site) {
-    Index& index = findings_.keep<Index>(workspace_, superset(access), access.key.of_row);
+    auto& index = findings_.keep<Index>(workspace_, superset(access), access.key.of_row);
     const std::string key = print_list(access.key.of_row);
     read_through(access, index, fmt::format("an index by {} of {}", key, access.rows->describe()),
                  access.key.sought);

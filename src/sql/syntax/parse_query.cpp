@@ -58,6 +58,12 @@ Node Parser::query() {
   return node;
 }
 
+Node Parser::lone_expression() {
+  Node node = expression();
+  if (tokens_.peek().type != Type::end) throw tokens_.expected("the end of the condition");
+  return node;
+}
+
 Node Parser::subquery() {
   tokens_.expect("(");
   Node node = query();

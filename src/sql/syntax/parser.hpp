@@ -17,6 +17,8 @@ class Parser {
 
   /// The one statement that the text must be. Throws Error.
   Node statement();
+  /// The same for one expression.
+  Node lone_expression();
 
  private:
   /// Counts nesting while it lives, and refuses more than later passes can recurse into.

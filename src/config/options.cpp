@@ -1,6 +1,4 @@
-#include "options.hpp"
-
-#include <absl/strings/str_replace.h>
+#include "setsuna/config/options.hpp"
 
 #include <array>
 
@@ -17,39 +15,17 @@ using Task = Request::Task;
 
 constexpr int most_jobs = 1024;
 
-Text required(Text text) {
-  if (trim(text).empty()) throw Error("the value is empty");
-  return trim(text);
-}
-
 void set_stream(Request& request, Text name) {
-  const std::string lower = lower_ascii(required(name));
+  const std::string lower = lower_ascii(parse_text(name));
   if (lower.starts_with("sqlite_") || lower == "json_each" || lower == "json_tree") {
     throw Error("{} is a name that SQLite keeps for itself", name);
   }
   request.stream = name;
 }
 
-Duration parse_length(Text text) {
-  const Duration length = parse_duration(text);
-  if (length.count() == 0) throw Error("it must be longer than 0");
-  return length;
-}
-
-int parse_port(Text text) { return static_cast<int>(parse_integer(text, 0, UINT16_MAX)); }
-
-void set_separator(Request& request, Text separator) {
-  if (separator.empty()) throw Error("the separator is empty");
-  if (separator.find('\n') != Text::npos)
-    throw Error("a line end cannot be the separator; see -dst 2");
-  request.input.records.separator = absl::StrReplaceAll(std::string(separator), {{"\\t", "\t"}});
-}
-
-/// With commas, a name may hold spaces.
-void set_key(Request& request, Text names) {
-  request.alert.per = split(names, names.find_first_of(",\"") == Text::npos ? " \t" : ",");
-  if (request.alert.per.empty()) throw Error("the value is empty");
-  for (std::string& name : request.alert.per) name = std::string(unquote(name));
+/// It is an enrich filter's key, with paths from where we are.
+void add_enrich_key(Request& request, const char* key, Text value) {
+  request.enrich.push_back({key, std::string(parse_text(value)), "--enrich"});
 }
 
 template <Task task>
@@ -64,7 +40,8 @@ constexpr std::array record_options{
          [](Request& r, Text duration) { r.window = parse_length(duration); }},
     Flag{"-column", "\"A B C...\"", "Column names (COLUMN0, COLUMN1, ...); C... takes the rest of the line",
          [](Request& r, Text names) { r.input.records.columns = parse_columns(names); }},
-    Flag{"-sep", "TEXT", "Field separator, literal; \\t is a tab (spaces and tabs)", set_separator},
+    Flag{"-sep", "TEXT", "Field separator, literal; \\t is a tab (spaces and tabs)",
+         [](Request& r, Text text) { r.input.records.separator = parse_separator(text); }},
     Flag{"-sept", "1|2", "1 keeps empty fields; 2 takes a run of separators as one (2)",
          [](Request& r, Text mode) { r.input.records.keep_empty_fields = parse_choice(mode, {"1", "2"}) == 0; }},
     Flag{"-dst", "1|2", "A record ends at 1 a line end, 2 a pause of 100 ms (1)",
@@ -76,7 +53,7 @@ constexpr std::array record_options{
 };
 
 constexpr std::array format_options{
-    Flag{"--format", "NAME", "table (sar, vmstat, df, ps...), top, csv, tsv, json, logfmt, ltsv, syslog or access",
+    Flag{"--format", "NAME", "table (sar, vmstat, df, ps...), top, csv, tsv, json, logfmt, ltsv, syslog, access or none",
          [](Request& r, Text name) { r.input.records.name = trim(name); }},
     Flag{"--regex", "EXPRESSION", "Its named groups are the columns; other lines are passed over",
          [](Request& r, Text pattern) { r.input.records.regex = pattern; }},
@@ -86,13 +63,20 @@ constexpr std::array format_options{
          [](Request& r, Text on) { r.input.records.keep_first = parse_switch(on); }},
 };
 
+constexpr std::array enrich_options{
+    Flag{"--enrich", "FILE", "Add the columns of the CSV row that has the record's values",
+         [](Request& r, Text path) { add_enrich_key(r, "path", path); }},
+    Flag{"--enrich-key", "COLUMNS", "The columns to match (all that both have)",
+         [](Request& r, Text names) { add_enrich_key(r, "key", names); }},
+};
+
 constexpr std::array replay_options{
     Flag{"--time", "COLUMN", "Run on the clock of this column, not on the time of arrival",
-         [](Request& r, Text column) { r.input.records.replay.column = required(column); }},
+         [](Request& r, Text column) { r.input.records.replay.column = parse_text(column); }},
     Flag{"--time-format", "FORMAT", "How it is spelled, as for strptime, if that is not recognised",
-         [](Request& r, Text format) { r.input.records.replay.format = required(format); }},
+         [](Request& r, Text format) { r.input.records.replay.format = parse_text(format); }},
     Flag{"--timezone", "ZONE", "For times that name none (the machine's)",
-         [](Request& r, Text zone) { r.input.records.replay.zone = required(zone); }},
+         [](Request& r, Text zone) { r.input.records.replay.zone = parse_text(zone); }},
     Flag{"--reorder", "DURATION", "Sort records that are out of order by up to this (2m)",
          [](Request& r, Text duration) { r.input.records.replay.reorder = parse_duration(duration); }},
     Flag{"--dry-run", "", "Print each event instead of acting on it",
@@ -101,21 +85,21 @@ constexpr std::array replay_options{
 
 constexpr std::array server_options{
     Flag{"-server", "", "Take records by MessagePack-RPC",
-         [](Request& r, Text on) { r.input.rpc = parse_switch(on); }},
+         [](Request& r, Text on) { r.rpc = parse_switch(on); }},
     Flag{"-bindaddr", "ADDRESS", "Its address (127.0.0.1)",
-         [](Request& r, Text host) { r.input.rpc_endpoint.host = required(host); }},
+         [](Request& r, Text host) { r.rpc_endpoint.host = parse_text(host); }},
     Flag{"-bindport", "N", "Its port; 0 for any free one (10028)",
-         [](Request& r, Text port) { r.input.rpc_endpoint.port = parse_port(port); }},
+         [](Request& r, Text port) { r.rpc_endpoint.port = parse_port(port); }},
     Flag{"-httpserver", "", "Take records by HTTP: queries, forms, JSON or MessagePack",
-         [](Request& r, Text on) { r.input.http = parse_switch(on); }},
+         [](Request& r, Text on) { r.http = parse_switch(on); }},
     Flag{"-httpbindaddr", "ADDRESS", "Its address (127.0.0.1)",
-         [](Request& r, Text host) { r.input.http_endpoint.host = required(host); }},
+         [](Request& r, Text host) { r.http_endpoint.host = parse_text(host); }},
     Flag{"-httpbindport", "N", "Its port; 0 for any free one (8080)",
-         [](Request& r, Text port) { r.input.http_endpoint.port = parse_port(port); }},
+         [](Request& r, Text port) { r.http_endpoint.port = parse_port(port); }},
     Flag{"-httpcontext", "PATH", "Take records only under this path",
          [](Request& r, Text path) { r.input.http_context = join(split(path, "/"), "/"); }},
     Flag{"--token", "SECRET", "Require this bearer token of HTTP requests (or set SETSUNA_TOKEN)",
-         [](Request& r, Text token) { r.input.token = required(token); }},
+         [](Request& r, Text token) { r.input.token = parse_text(token); }},
 };
 
 constexpr std::array condition_options{
@@ -134,11 +118,12 @@ constexpr std::array condition_options{
 
 constexpr std::array alert_options{
     Flag{"--name", "NAME", "The rule's name in events and status (the stream's)",
-         [](Request& r, Text name) { r.alert.name = required(name); }},
+         [](Request& r, Text name) { r.alert.name = parse_text(name); }},
     Flag{"--where", "\"COLUMN OP VALUE\"", "Look only at such records; others are neither a match nor a miss",
          [](Request& r, Text trigger) { r.alert.where.emplace_back(trigger); },
          Flag::Use::repeatable},
-    Flag{"--per", "COLUMNS", "Keep all that follows apart for each key", set_key},
+    Flag{"--per", "COLUMNS", "Keep all that follows apart for each key",
+         [](Request& r, Text names) { r.alert.per = parse_names(names); }},
     Flag{"--cooldown", "DURATION", "At most one event in this time",
          [](Request& r, Text duration) { r.alert.cooldown = parse_duration(duration); }},
     Flag{"--for", "DURATION", "The condition must have held this long, with no miss",
@@ -167,18 +152,19 @@ constexpr std::array action_options{
     Flag{"-eventquery", "SQL", "Print this query's rows for each event",
          [](Request& r, Text sql) { r.actions.query = sql; }},
     Flag{"--webhook", "URL", "Post each event there as JSON; may be repeated",
-         [](Request& r, Text url) { r.actions.webhooks.emplace_back(required(url)); },
+         [](Request& r, Text url) { r.actions.webhooks.emplace_back(parse_text(url)); },
          Flag::Use::repeatable},
 };
 
 constexpr std::array other_options{
-    Flag{"--explain", "", "Print how each query will run and what it costs, and exit", choose<Task::explain>},
+    Flag{"--explain", "", "Print how each query will run and what it costs, and exit",
+         [](Request& r, Text on) { r.explains = parse_switch(on); }},
     Flag{"-debug", "on|only", "Print each step, beside the events or instead of them",
-         [](Request& r, Text mode) { r.debug = static_cast<Debug>(parse_choice(mode, {"off", "on", "only"})); }},
+         [](Request& r, Text mode) { r.process.debug = static_cast<Debug>(parse_choice(mode, {"off", "on", "only"})); }},
     Flag{"-errorlog", "FILE", "Append errors to this file instead of stderr",
-         [](Request& r, Text path) { r.error_log = path; }},
+         [](Request& r, Text path) { r.process.error_log = path; }},
     Flag{"--standalone", "", "Share nothing with other processes",
-         [](Request& r, Text on) { r.standalone = parse_switch(on); }},
+         [](Request& r, Text on) { r.process.standalone = parse_switch(on); }},
 };
 
 constexpr std::array look_options{
@@ -190,9 +176,9 @@ constexpr std::array look_options{
 
 constexpr std::array common_options{
     Flag{"-masterport", "N", "With -dbport, the name of the shared database (10027)",
-         [](Request& r, Text port) { r.database.master_port = parse_port(port); }},
+         [](Request& r, Text port) { r.process.database.master_port = parse_port(port); }},
     Flag{"-dbport", "N", "The other half of that name (9092)",
-         [](Request& r, Text port) { r.database.db_port = parse_port(port); }},
+         [](Request& r, Text port) { r.process.database.db_port = parse_port(port); }},
     Flag{"--query-timeout", "DURATION", "Deadline for one run of a query; 0 for none (10s)",
          [](Request& r, Text duration) { r.query_timeout = parse_duration(duration); }},
     Flag{"-help", "", "Print this help", choose<Task::help>},
@@ -203,6 +189,7 @@ constexpr std::array common_options{
 constexpr std::array groups{
     OptionGroup{"Records", record_options},
     OptionGroup{"Formats (instead of splitting at a separator)", format_options},
+    OptionGroup{"Enrichment", enrich_options},
     OptionGroup{"Replay", replay_options},
     OptionGroup{"Servers (instead of standard input)", server_options},
     OptionGroup{"Conditions (each may be repeated; all must hold)", condition_options},

@@ -1,4 +1,4 @@
-#include "stop_watcher.hpp"
+#include "signal_watcher.hpp"
 
 #include <poll.h>
 #include <sys/signalfd.h>
@@ -10,31 +10,31 @@
 namespace setsuna {
 namespace {
 
-Descriptor take_over_signals() {
+Descriptor take_over_signals(bool reloads) {
   // If our parent ignored it, scripts would be reaped before we could learn how they ended.
   std::signal(SIGCHLD, SIG_DFL);
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGINT);
   sigaddset(&signals, SIGTERM);
+  if (reloads) sigaddset(&signals, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   return {signalfd(-1, &signals, SFD_CLOEXEC), "cannot watch for signals"};
 }
 
 }  // namespace
 
-StopWatcher::StopWatcher(const StopFlag& stop, std::function<void(EventSink::Haste)> abandon)
-    : stop_(stop),
-      abandon_(std::move(abandon)),
-      signals_(take_over_signals()),
-      thread_(&StopWatcher::watch, this) {}
+SignalWatcher::SignalWatcher(Reactions reactions)
+    : reactions_(std::move(reactions)),
+      signals_(take_over_signals(reactions_.reload != nullptr)),
+      thread_(&SignalWatcher::watch, this) {}
 
-StopWatcher::~StopWatcher() {
+SignalWatcher::~SignalWatcher() {
   done_.raise();
   thread_.join();
 }
 
-void StopWatcher::watch() const {
+void SignalWatcher::watch() const {
   constexpr int shell_signal_status = 128;
   // Asked for no event, the output still tells of an error or a hang-up.
   std::array<pollfd, 3> watched{
@@ -44,16 +44,20 @@ void StopWatcher::watch() const {
     if (poll(watched.data(), watched.size(), -1) <= 0) continue;
     if (output.revents != 0) {
       output.fd = -1;
-      abandon_(EventSink::Haste::start_no_more);
-      stop_.raise();
+      reactions_.abandon(EventSink::Haste::start_no_more);
+      reactions_.stop();
     }
     signalfd_siginfo received{};
     if (signal.revents == 0 || read(signal.fd, &received, sizeof received) <= 0) continue;
+    if (received.ssi_signo == SIGHUP) {
+      reactions_.reload();
+      continue;
+    }
     if (std::exchange(signalled, true)) {
-      abandon_(EventSink::Haste::end_now);
+      reactions_.abandon(EventSink::Haste::end_now);
       _exit(shell_signal_status + static_cast<int>(received.ssi_signo));
     }
-    stop_.raise();
+    reactions_.stop();
   }
 }
 

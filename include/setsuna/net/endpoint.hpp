@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+namespace setsuna {
+
+struct Endpoint {
+  /// A name, or an IPv4 or IPv6 address.
+  std::string host = "127.0.0.1";
+  /// 0 for any free one.
+  int port = 0;
+};
+
+}  // namespace setsuna

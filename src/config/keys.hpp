@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "setsuna/config/options.hpp"
+
+namespace setsuna {
+
+/// Sets a request by a section's entries, each of which must be one of `keys`: options of the
+/// command line, or keys that only a source has.
+void read_options(const Section& section, const std::vector<std::string>& keys, Request& request,
+                  Mistakes& mistakes);
+
+}  // namespace setsuna

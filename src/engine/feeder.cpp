@@ -1,0 +1,77 @@
+#include "feeder.hpp"
+
+#include <thread>
+
+namespace setsuna {
+namespace {
+
+/// How often an idle engine frees what has expired and looks at the shared database.
+constexpr Duration idle_interval = std::chrono::seconds(1);
+
+/// While a replay's input is idle its clock runs on, but stays behind what the input may still
+/// hold.
+constexpr Duration replay_lag = std::chrono::seconds(2);
+
+/// Waking the engine costs a sender more than its record does. So while batches come thick and
+/// fast, it naps when it runs dry, and then takes what has gathered.
+constexpr int busy_batches = 3;
+constexpr std::chrono::microseconds nap{250};
+
+/// A wait that takes this much longer than was asked for means that the process was stopped.
+constexpr Duration oversleep{250};
+
+}  // namespace
+
+bool Feeder::step() {
+  std::optional<Arrival> arrival = inbox_.try_pop();
+  if (!arrival) arrival = wait();
+  if (!arrival) return false;
+  feed(std::move(*arrival));
+  return true;
+}
+
+void Feeder::drain() {
+  for (size_t left = inbox_.size(); left > 0; --left) step();
+}
+
+void Feeder::idle() {
+  const auto time = now();
+  if (!time) return;
+  keep_pace(inbox_.time_full());
+  engine_.idle(*time);
+}
+
+/// On the streams' clock, once that runs.
+std::optional<Instant> Feeder::now() const {
+  if (!replays_) return wall_time();
+  return replay_start_ ? std::optional(*replay_start_ + steady_time() - replay_lag) : std::nullopt;
+}
+
+std::optional<Arrival> Feeder::wait() {
+  if (in_this_millisecond_ >= busy_batches) std::this_thread::sleep_for(nap);
+  Duration patience = idle_interval;
+  if (const auto time = now(); time && engine_.due() < *time + patience)
+    patience = std::max(engine_.due() - *time + Duration(1), Duration());
+  const Duration expected = steady_time() + patience;
+  std::optional<Arrival> arrival = inbox_.pop(patience);
+  if (const Duration late = steady_time() - expected; late > oversleep) stopped_ += late;
+  return arrival;
+}
+
+void Feeder::feed(Arrival arrival) {
+  const BatchView records = arrival.batch.view();
+  const Instant first = records.time(0);
+  const Instant last = records.time(records.size() - 1);
+  in_this_millisecond_ = std::exchange(latest_, first) == first ? in_this_millisecond_ + 1 : 0;
+  keep_pace(arrival.held);
+  engine_.accept(*arrival.source, std::move(arrival.batch));
+  if (replays_) replay_start_ = last - steady_time();
+}
+
+/// A replay's records have their own times, however long they were kept waiting.
+void Feeder::keep_pace(Duration held) {
+  held_ = std::max(held_, held);
+  if (!replays_) engine_.set_pace(wall_time(), held_ + stopped_);
+}
+
+}  // namespace setsuna

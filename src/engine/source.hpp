@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <future>
+
+#include "setsuna/base/bounded_queue.hpp"
+#include "setsuna/engine/pipeline.hpp"
+#include "setsuna/share/notice.hpp"
+
+namespace setsuna {
+
+class Source;
+
+struct Arrival {
+  const Source* source;
+  Batch batch;
+  /// For how long in all the inputs had been kept waiting before it.
+  Duration held;
+};
+
+/// The batches that wait for the engine.
+using Inbox = BoundedQueue<Arrival>;
+
+/// A source's inputs and their threads. It outlasts a reload that does not change it.
+class Source final : BatchSink {
+ public:
+  /// With no `counters` it has its own, on a card. Throws Error for bad settings.
+  Source(std::vector<InputSettings> settings, InputCounters* counters);
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  /// Its inbox must have room, or be closed.
+  ~Source() override { stop(); }
+
+  [[nodiscard]] std::vector<std::string> claims() const;
+  /// Where its records come from. It has been opened.
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] share::Notice& notice() { return notice_; }
+
+  /// Starts to listen, unless it does. Throws Error.
+  void open();
+  /// Starts the threads, unless they have been. When one input ends, the others are stopped.
+  void start(Inbox& inbox);
+  /// Any thread may call it.
+  void stop() const { stop_->raise(); }
+  /// Whether all that it will give is in the inbox.
+  [[nodiscard]] bool has_ended() const { return !threads_.empty() && running_ == 0; }
+  /// After that: what has made it fail, once.
+  std::optional<std::string> take_failure();
+  /// Until its threads have ended.
+  void wait() const;
+  /// After that, or before a start: makes it as new, but for its counts.
+  void renew();
+
+ private:
+  bool accept(Batch batch) override;
+
+  std::vector<InputSettings> settings_;
+  share::Notice notice_;
+  InputCounters& counters_;
+  std::vector<std::unique_ptr<Input>> inputs_;
+  bool is_open_ = false;
+  std::unique_ptr<StopFlag> stop_ = std::make_unique<StopFlag>();
+  Inbox* inbox_ = nullptr;
+  std::atomic<size_t> running_ = 0;
+  std::vector<std::future<void>> threads_;
+};
+
+}  // namespace setsuna

@@ -1,0 +1,58 @@
+#include "standing_rule.hpp"
+
+#include "setsuna/base/text.hpp"
+
+namespace setsuna {
+namespace {
+
+std::string describe(const Condition& condition) {
+  std::vector<std::string> parts = condition.triggers;
+  for (const Condition::Query& query : condition.queries)
+    parts.push_back(join(split(query.text, " \t\n"), " "));
+  return join(parts, "; ");
+}
+
+}  // namespace
+
+StandingRule::StandingRule(const RuleSettings& settings, const std::shared_ptr<Stream>& own,
+                           const Surroundings& surroundings)
+    : streams{own},
+      // Streams are only asked for while queries are added, which is in here.
+      database(settings.query_timeout, own->window(),
+               [&](std::string_view name) -> const Window* {
+                 std::shared_ptr<Stream> found = surroundings.find_stream(name);
+                 return found ? &streams.emplace_back(std::move(found))->window() : nullptr;
+               }),
+      rule(
+          settings.condition, settings.alert,
+          {own->window(), database, surroundings.printer,
+           (surroundings.in_daemon ? notice.counters() : own->counters()).rule, surroundings.pace}),
+      description(describe(settings.condition)) {
+  std::optional<Printed> otherwise;
+  if (!surroundings.in_daemon)
+    otherwise = settings.alert == AlertSettings() ? Printed::record : Printed::event;
+  Counters& counters = surroundings.in_daemon ? notice.counters() : own->counters();
+  for (auto& action :
+       make_actions(settings.actions, otherwise,
+                    {own->window(), database, surroundings.printer, counters.actions})) {
+    rule.add_action(std::move(action));
+    has_actions = true;
+  }
+  if (!surroundings.in_daemon) return;
+  auto records = std::make_unique<EventRecords>(rule.name());
+  events = records.get();
+  rule.add_action(std::move(records));
+}
+
+Stream& StandingRule::stream_of(const Window& window) const {
+  return **std::ranges::find(streams, &window,
+                             [](const auto& stream) { return &stream->window(); });
+}
+
+int64_t StandingRule::version() const {
+  int64_t sum = 0;
+  for (const auto& stream : streams) sum += stream->window().schema().version();
+  return sum;
+}
+
+}  // namespace setsuna

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <deque>
+#include <list>
+#include <map>
+#include <memory>
+
+#include "ruled_stream.hpp"
+#include "setsuna/routing/bus.hpp"
+#include "source.hpp"
+
+namespace setsuna {
+
+/// The parts that a pipeline describes, joined up. Making one changes nothing, so a reload can make
+/// the next beside the one that runs, and shares with it the parts that are the same.
+struct Wiring {
+  struct Entrance {
+    std::shared_ptr<Source> source;
+    std::string fingerprint;
+    Bus* own_blocks;
+    Bus* then;
+  };
+
+  struct KnownStream {
+    std::shared_ptr<Stream> stream;
+    Stream::Use use;
+    /// The rules whose queries read it, or whose records it holds.
+    std::vector<StandingRule*> readers;
+  };
+
+  /// By upper-case name.
+  std::map<std::string, KnownStream> streams;
+  // By fingerprint.
+  std::map<std::string, std::shared_ptr<StandingRule>> rules;
+  std::multimap<std::string, std::shared_ptr<Filter>> filters;
+
+  std::list<RuledStream> ruled_streams;
+  std::vector<std::unique_ptr<Output>> outputs;
+  std::deque<Bus> buses;
+  Bus* top = nullptr;
+  Bus* errors = nullptr;
+  std::vector<Entrance> entrances;
+};
+
+/// What a wiring is made with.
+struct WiringContext {
+  Printer& printer;
+  const Pace& pace;
+  RuledStream::Surroundings surroundings;
+  /// Whether a query may name another process's stream.
+  bool shares;
+  /// The one that runs, or null.
+  const Wiring* present;
+};
+
+/// It notes what is wrong and goes on. The result must not run then.
+std::unique_ptr<Wiring> wire(const Pipeline& pipeline, const WiringContext& context,
+                             Mistakes& mistakes);
+
+}  // namespace setsuna

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "parser.hpp"
+
+namespace setsuna {
+
+/// The parser that the settings name. Throws Error if they are wrong, or do not go together.
+std::unique_ptr<Parser> make_parser(const FormatSettings& settings);
+
+}  // namespace setsuna

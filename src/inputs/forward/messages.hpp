@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "intake.hpp"
+#include "seen_chunks.hpp"
+#include "setsuna/formats/collector.hpp"
+#include "setsuna/formats/msgpack.hpp"
+
+namespace setsuna {
+
+/// Reads the messages of one Forward connection, in all four modes.
+class ForwardMessages {
+ public:
+  ForwardMessages(Intake& intake, SeenChunks& chunks, std::string peer)
+      : intake_(intake), chunks_(chunks), peer_(std::move(peer)) {}
+
+  /// Reads one that a framer has found to be whole. Gives its chunk's id, if it wants an ack once
+  /// its records have been handed over. Throws Error, having taken none of them, if it is damaged.
+  std::optional<std::string_view> read(msgpack::Reader message, Instant now);
+
+  /// Returns whether the sink has taken all records so far.
+  bool hand_over();
+
+ private:
+  struct Options {
+    std::optional<std::string_view> chunk;
+    bool is_gzip = false;
+    /// Fluent Bit also sends metrics and traces.
+    bool has_logs = true;
+  };
+
+  static Options read_options(msgpack::Reader reader);
+  void read_entries(msgpack::Reader reader, uint64_t count);
+  void read_entry(msgpack::Reader& reader, uint64_t members);
+  void select_tag(std::string_view tag);
+  void hand_over(const std::string& tag, Collector& records);
+
+  Intake& intake_;
+  SeenChunks& chunks_;
+  std::string peer_;
+  Instant now_;
+  bool sink_failed_ = false;
+
+  /// Order holds only within a tag, so messages whose tags alternate still make large batches.
+  using ByTag = std::map<std::string, Collector, std::less<>>;
+  ByTag by_tag_;
+  ByTag::value_type* current_ = nullptr;
+  /// Those that may have records.
+  std::vector<ByTag::value_type*> touched_;
+};
+
+}  // namespace setsuna
