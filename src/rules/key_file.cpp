@@ -3,6 +3,7 @@
 
 #include "alert_key.hpp"
 #include "setsuna/base/names.hpp"
+#include "setsuna/base/report.hpp"
 #include "setsuna/base/text.hpp"
 
 namespace setsuna {
@@ -44,6 +45,7 @@ std::vector<std::string> read_keys(const std::string& path, const Columns& names
     for (const std::string& value : values) AlertKey::append(key, {value});
   }
   if (!file.eof()) throw system_failure("cannot read " + path, errno);
+  if (keys.empty()) report(fmt::format("warning: --expect: {} lists no key", path));
   return keys;
 }
 

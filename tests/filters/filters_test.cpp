@@ -76,7 +76,7 @@ TEST(Parse, KeepsTheOrderAroundWhatItCannotRead) {
 }
 
 std::string enriched(const std::string& keys, const std::string& records) {
-  write_file("hosts.csv", "Host,dc,team,tier | a,x,red,live | a,y,blue,test | 7,x,\"g,h\",live");
+  write_file("hosts.csv", "Host,dc,team,tier | a,x,red,live | a,y,blue,test |  7 ,x ,\"g,h\",live");
   return filtered("enrich | path hosts.csv | " + keys, records);
 }
 

@@ -26,7 +26,7 @@ class Socket {
   /// Waits for bytes, sending replies meanwhile. Returns 0 at the end, or once it is interrupted.
   /// Throws Error if TLS fails.
   size_t receive(std::span<char> buffer);
-  /// Whether `receive` would then not wait. Not for TLS.
+  /// Whether the client has then sent something, or has closed.
   [[nodiscard]] bool has_bytes_within(int milliseconds) const;
 
   /// Sends the last replies. It gives up on a client that does not take them.

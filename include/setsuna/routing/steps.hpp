@@ -24,7 +24,7 @@ class Filter {
   virtual ~Filter() = default;
   /// Until this it has only read files, and has no thread. It may be called again.
   virtual void start() {}
-  /// The columns of what it makes of records with these, as far as it knows.
+  /// Those that it is known to add to any record.
   [[nodiscard]] virtual Columns added_columns() const { return {}; }
   /// The sink may hand it other records before it returns.
   virtual void apply(Batch batch, FilterSink& sink) = 0;

@@ -2,6 +2,8 @@
 
 #include "kinds.hpp"
 #include "setsuna/base/names.hpp"
+#include "setsuna/base/report.hpp"
+#include "setsuna/base/text.hpp"
 #include "setsuna/formats/settings.hpp"
 #include "setsuna/record/batch_editor.hpp"
 #include "table_cache.hpp"
@@ -92,6 +94,12 @@ class EnrichFilter final : public Filter {
     for (const LookupTable& table : cache_.tables()) add_names(all, table.columns());
     Plan plan{std::make_shared<Columns>(all)};
     for (LookupTable& table : cache_.tables()) plan.meetings.push_back(meet(table, own, all));
+    const bool has_key = std::ranges::any_of(
+        plan.meetings, [](const Meeting& each) { return !each.shared.empty(); });
+    if (std::exchange(is_first_, false) && !has_key) {
+      report(fmt::format("warning: enrich: the first record has no key column of {}\n  it has: {}",
+                         *cache_.settings().path, excerpt(join(own, " "))));
+    }
     return plan;
   }
 
@@ -144,7 +152,7 @@ class EnrichFilter final : public Filter {
     for (const auto& [cell, place] : meeting.shared) {
       const Field field = records.field(index, place);
       key_[count] = cell;
-      texts_[count] = field.text;
+      texts_[count] = trim(field.text);
       if (!field.is_null()) ++count;
     }
     key_.resize(count);
@@ -165,6 +173,7 @@ class EnrichFilter final : public Filter {
 
   TableCache cache_;
   Columns first_columns_;
+  bool is_first_ = true;
   ByColumns<Plan> plans_;
   std::vector<Search> searches_;
   /// Of the record that was read last.

@@ -30,9 +30,10 @@ void LookupTable::add(BatchView rows, const std::vector<Criterion>& criteria) {
   for (size_t i = 0; i < criteria.size(); ++i) {
     for (const auto& [name, value] : criteria[i].key) places[i].push_back(place_of(columns_, name));
   }
+  const auto cell = [&](uint32_t row, size_t column) { return trim(rows.field(row, column).text); };
   const auto fits = [&](size_t i, uint32_t row) {
     return std::ranges::equal(places[i], criteria[i].key, [&](size_t place, const auto& test) {
-      return place < columns_.size() && rows.field(row, place).text == test.second;
+      return place < columns_.size() && cell(row, place) == test.second;
     });
   };
   std::vector<uint32_t> words(columns_.size() + 2);
@@ -40,12 +41,10 @@ void LookupTable::add(BatchView rows, const std::vector<Criterion>& criteria) {
     for (words[0] = 0; words[0] < criteria.size() && !fits(words[0], row);) ++words[0];
     words[1] = static_cast<uint32_t>(words.size() * sizeof(uint32_t));
     for (size_t column = 0; column < columns_.size(); ++column)
-      words[column + 2] =
-          words[column + 1] + static_cast<uint32_t>(rows.field(row, column).text.size());
+      words[column + 2] = words[column + 1] + static_cast<uint32_t>(cell(row, column).size());
     starts_.push_back(bytes_.size());
     bytes_.append(reinterpret_cast<const char*>(words.data()), words[1]);
-    for (size_t column = 0; column < columns_.size(); ++column)
-      bytes_ += rows.field(row, column).text;
+    for (size_t column = 0; column < columns_.size(); ++column) bytes_ += cell(row, column);
   }
 }
 

@@ -15,6 +15,8 @@ namespace {
 /// All that a sender may make us hold before it has proved the key.
 constexpr size_t longest_ping = 4096;
 
+constexpr size_t most_gathered = 1UL << 20;
+
 /// One connection: its handshake, the framing of its messages, and its acks.
 class ForwardSession {
  public:
@@ -28,11 +30,18 @@ class ForwardSession {
   void run() {
     if (handshake_) handshake_->append_helo(socket_.replies());
     std::array<char, read_size> buffer;
+    size_t unacknowledged = 0;
     try {
       while (const size_t size = socket_.receive(buffer)) {
         receive({buffer.data(), size});
+        unacknowledged += size;
+        // From a busy sender of many tags, one read holds only a record or two of each.
+        if (size == buffer.size() && unacknowledged < most_gathered && socket_.has_bytes_within(0))
+          continue;
+        unacknowledged = 0;
         if (!acknowledge()) return;
       }
+      acknowledge();
       if (!trim(partial_).empty()) throw Error("the connection ended in the middle of it");
     } catch (const Error& error) {
       intake_.refuse(1, socket_.peer(), error.what());

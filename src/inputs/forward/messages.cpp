@@ -14,7 +14,7 @@ using msgpack::Reader;
 using msgpack::Type;
 
 /// A connection keeps buffers for so many.
-constexpr size_t most_kept_tags = 256;
+constexpr size_t most_kept_tags = 2048;
 
 uint32_t big_endian(const char* bytes) {
   uint32_t number = 0;
@@ -148,9 +148,7 @@ void ForwardMessages::read_entry(Reader& reader, uint64_t members) {
 
 void ForwardMessages::select_tag(std::string_view tag) {
   if (current_ == nullptr || current_->first != tag) {
-    auto known = by_tag_.find(tag);
-    if (known == by_tag_.end()) known = by_tag_.try_emplace(std::string(tag), max_columns).first;
-    current_ = &*known;
+    current_ = &*by_tag_.try_emplace(absl::string_view(tag.data(), tag.size()), max_columns).first;
   }
   if (current_->second.empty()) touched_.push_back(current_);
   current_->second.set_time(now_);

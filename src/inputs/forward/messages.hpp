@@ -1,6 +1,7 @@
 #pragma once
 
-#include <map>
+#include <absl/container/node_hash_map.h>
+
 #include <optional>
 #include <string>
 
@@ -45,7 +46,7 @@ class ForwardMessages {
   bool sink_failed_ = false;
 
   /// Order holds only within a tag, so messages whose tags alternate still make large batches.
-  using ByTag = std::map<std::string, Collector, std::less<>>;
+  using ByTag = absl::node_hash_map<std::string, Collector>;
   ByTag by_tag_;
   ByTag::value_type* current_ = nullptr;
   /// Those that may have records.
