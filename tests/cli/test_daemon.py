@@ -105,7 +105,8 @@ class Connection:
 
 def test_a_reload_keeps_connections_rows_and_alert_state(start):
     def text(limit, more=""):
-        return (f"{more} | <source> | type forward | port 0 | </source> | <stream s> | atime {limit}h | "
+        return (f"{more} | <source> | type forward | port 0 | </source> | "
+                f"<stream s> | atime {limit}h | "
                 "<rule same> | trigger v > 5 | on_change | </rule> | "
                 f"<rule changed> | trigger v > {limit} | on_change | </rule> | </stream> | "
                 "<match alert.*> | type stdout | </match>")
@@ -125,7 +126,7 @@ def test_a_reload_keeps_connections_rows_and_alert_state(start):
     assert told(1) == [("same", "resolved")]
     assert (count("s"), count("t")) == (3, 2)
     now = status()
-    assert {stream["stream"]: stream["atime"] for stream in now["streams"]} == {"s": "2h", "t": "10m"}
+    assert {each["stream"]: each["atime"] for each in now["streams"]} == {"s": "2h", "t": "10m"}
     assert {rule["name"]: rule["seen"] for rule in now["rules"]} == {"same": 3, "changed": 2}
     assert process.stop().status == 0
 
@@ -167,7 +168,8 @@ def test_enrich_on_the_command_line():
     Path("hosts.csv.gz").write_bytes(gzip.compress(b"host,team,v\na,red,0\nb,blue,0\n"))
     for columns in ("-column", "host v"), ("--format", "csv"):
         result = run(*columns, "--enrich", "hosts.csv.gz", "--enrich-key", "host", "-trigger",
-                     "team = blue", input="c 1\nb 2\n" if "-column" in columns else "HOST,V\nc,1\nb,2\n")
+                     "team = blue",
+                     input="c 1\nb 2\n" if "-column" in columns else "HOST,V\nc,1\nb,2\n")
         assert result.events == [{"HOST": "b", "V": "2", "team": "blue"}]
 
 

@@ -24,7 +24,8 @@ EVENT_TIME = msgpack.ExtType(0, struct.pack(">II", 1800000000, 123456789))
 @pytest.fixture
 def serve(start):
     def serve_one(keys=""):
-        process = start("run", config(f"<source> | type forward | port 0 | {keys} | </source> | {SHOW}"))
+        source = f"<source> | type forward | port 0 | {keys} | </source>"
+        process = start("run", config(f"{source} | {SHOW}"))
         process.address = ("127.0.0.1", process.port())
         return process
 

@@ -95,12 +95,13 @@ def test_udp(source):
     assert process.events(2) == [{"n": 1, "tag": "udp"}, {"n": 2, "tag": "udp"}]
 
 
-@pytest.mark.parametrize("options", ["-d", "-d --rfc3164", "-T", "-T --rfc3164", "-T --octet-count"])
+@pytest.mark.parametrize("options",
+                         ["-d", "-d --rfc3164", "-T", "-T --rfc3164", "-T --octet-count"])
 def test_logger(source, options):
     process = source("syslog | port 0 | tag sys")
     text = "disk full" if options in ("-T", "-T --rfc3164") else "disk\nfull"
-    subprocess.run(["logger", "-n", "127.0.0.1", "-P", str(process.port()), *options.split(), "-t", "app",
-                    "-p", "local3.warning", text], check=True)
+    subprocess.run(["logger", "-n", "127.0.0.1", "-P", str(process.port()), *options.split(),
+                    "-t", "app", "-p", "local3.warning", text], check=True)
     event = process.event()
     assert (event["tag"], event["ident"], event["message"]) == ("sys.local3.warn", "app", text)
 
