@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <climits>
 #include <csignal>
@@ -64,12 +65,15 @@ int spawn(pid_t& id, Command command, int input, int output) {
   return code;
 }
 
-bool ends_within(pid_t id, Duration patience) {
+bool ends_within(pid_t id, Duration patience, const StopFlag* stop = nullptr) {
   const Descriptor process(static_cast<int>(syscall(SYS_pidfd_open, id, 0)), "cannot be watched");
   const Duration deadline = steady_time() + patience;
   for (Duration left = patience; left.count() > 0; left = deadline - steady_time()) {
-    pollfd end{.fd = process.number(), .events = POLLIN};
-    if (poll(&end, 1, static_cast<int>(std::min<int64_t>(left.count(), INT_MAX))) > 0) return true;
+    std::array<pollfd, 2> watched{
+        {{process.number(), POLLIN}, {stop != nullptr ? stop->descriptor() : -1, POLLIN}}};
+    if (poll(watched.data(), watched.size(),
+             static_cast<int>(std::min<int64_t>(left.count(), INT_MAX))) > 0)
+      return watched[0].revents != 0;
   }
   return false;
 }
@@ -93,11 +97,13 @@ ChildProcess::ChildProcess(const Command& command, std::string_view input, int o
 // Reaping waits until here, so that `signal` can never reach a new owner of the id.
 ChildProcess::~ChildProcess() { waitpid(id_, nullptr, 0); }
 
-ChildProcess::Ending ChildProcess::wait(std::optional<Duration> timeout) const {
-  if (timeout && !ends_within(id_, *timeout)) {
+ChildProcess::Ending ChildProcess::wait(std::optional<Duration> timeout,
+                                        const StopFlag* stop) const {
+  if ((timeout || stop != nullptr) && !ends_within(id_, timeout.value_or(max_duration), stop)) {
     signal(SIGTERM);
     ends_within(id_, grace);
     signal(SIGKILL);
+    if (!timeout || (stop != nullptr && stop->is_raised())) return {"was stopped"};
     return {fmt::format("timed out after {} and was killed", format_duration(*timeout)), true};
   }
   siginfo_t end{};

@@ -80,7 +80,7 @@ Error unknown_key(const Section& section, const Entry& entry,
                   const std::vector<std::string>& known) {
   return Error("{} has no key {}\n  {}{}",
                section.name.empty() ? "the top level" : "this <" + section.name + ">",
-               excerpt(entry.key), did_you_mean(entry.key, known),
+               excerpt(entry.key.substr(0, entry.key.find('='))), did_you_mean(entry.key, known),
                known.empty() ? "It takes none" : "Its keys are: " + join(known, " "));
 }
 

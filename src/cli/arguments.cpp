@@ -92,8 +92,9 @@ void check_whole(const Request& request) {
 Request parse_arguments(const std::vector<std::string_view>& arguments) {
   Request request;
   auto next = arguments.begin();
-  const auto known = next == arguments.end() ? commands.end()
-                                             : std::ranges::find(commands, *next, &Command::first);
+  const auto* const known = next == arguments.end()
+                                ? commands.end()
+                                : std::ranges::find(commands, *next, &Command::first);
   const std::string_view command = known != commands.end() ? *next++ : "";
   if (!command.empty()) request.task = known->second;
   const bool takes_file = request.task == Task::run || request.task == Task::check;

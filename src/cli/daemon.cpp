@@ -50,6 +50,10 @@ std::string check_config(const Request& request) {
   Printer printer(Debug::off, write_standard_output);
   const Engine engine(pipeline, printer, std::move(mistakes));
 
+  if (const auto& log = pipeline.process.error_log;
+      log && !fs::is_directory(fs::absolute(*log).parent_path()))
+    throw Error("errorlog: the folder of {} does not exist", *log);
+
   std::vector<std::string> streams;
   int64_t rules = 0;
   for_each_block(pipeline, [&](const Block& block) {

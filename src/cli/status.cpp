@@ -73,7 +73,8 @@ ResultWriter list_rules(const Snapshot& snapshot, OutputForm form) {
              "suppressed", "firing", "actions_ok", "actions_failed", "actions_timed_out", "rule"});
   for (const share::Card* card : snapshot.processes()) {
     if (!card->is_alive() || card->profile().rule_name.empty()) continue;
-    const auto& [input, rule, routing, actions] = card->board().counters;
+    const RuleCounters& rule = card->board().counters.rule;
+    const ActionCounters& actions = card->board().counters.actions;
     const std::string& condition = card->profile().rule;
     add_row(table,
             {Value(int64_t{card->profile().pid}), Value(card->profile().rule_name),

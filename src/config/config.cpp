@@ -3,7 +3,6 @@
 #include "keys.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
-#include "setsuna/rules/trigger.hpp"
 #include "syntax.hpp"
 
 namespace setsuna {
@@ -107,6 +106,7 @@ class ConfigReader {
       mistakes_.add(section.place, "<source> takes no pattern; the key tag sets its tag");
     const auto type = take_text(section, "type");
     if (!type) throw no_type(section);
+    try_values(section, mistakes_);
     Request request;
     read_options(section, keys_of_input(*type), request, mistakes_);
     request.input.type = lower_ascii(*type);
@@ -137,6 +137,7 @@ class ConfigReader {
     if (block.type != (is_filter ? "copy" : "")) {
       if (block.type.empty()) throw no_type(section);
       for_each_inside(section, {}, [](const Section&) {});
+      try_values(section, mistakes_);
       block.keys = {section.name, "", section.place, section.entries};
       return block;
     }
@@ -163,9 +164,10 @@ class ConfigReader {
     std::erase_if(section.entries,
                   [](const Entry& entry) { return has_name(rule_keys(), entry.key); });
     if (section.argument.empty()) throw Error("<stream> needs a name, as in <stream web>");
-    section.entries.push_back({"stream", std::string(unquote(section.argument)), section.place});
     Request request;
-    read_options(section, {"from", "atime", "column", "stream"}, request, mistakes_);
+    read_options({.entries = {{"stream", std::string(unquote(section.argument)), section.place}}},
+                 {"stream"}, request, mistakes_);
+    read_options(section, {"atime", "column"}, request, mistakes_);
     block.stream = {.name = request.stream.value_or(section.argument),
                     .window = request.window,
                     .format = {Keys::free, request.input.records.columns.names}};
@@ -178,15 +180,10 @@ class ConfigReader {
 
   RuleSettings read_rule(Section& section, const std::string& stream) {
     for_each_inside(section, {}, [](const Section&) {});
-    // Here a bad trigger has its own line, and hides nothing else that is wrong with the rule.
-    std::erase_if(section.entries, [&](const Entry& entry) {
-      if (!is_one_of(entry.key, {"trigger", "where"}) || !entry.value) return false;
-      const size_t before = mistakes_.size();
-      mistakes_.attempt(entry.place, [&] { static_cast<void>(Trigger(*entry.value, entry.key)); });
-      return mistakes_.size() > before;
-    });
+    try_values(section, mistakes_);
     Request request = defaults_;
     read_options(section, rule_keys(), request, mistakes_);
+    request.actions.dry_run = request.actions.dry_run || defaults_.actions.dry_run;
     request.alert.name = section.argument.empty() ? stream : std::string(unquote(section.argument));
     claim_name(rules_, "rule", *request.alert.name, section.place);
     RuleSettings rule = request.rule();

@@ -2,8 +2,12 @@
 
 #include <array>
 
+#include "setsuna/base/command.hpp"
 #include "setsuna/base/limits.hpp"
 #include "setsuna/base/text.hpp"
+#include "setsuna/net/http_client.hpp"
+#include "setsuna/record/regex.hpp"
+#include "setsuna/rules/trigger.hpp"
 
 namespace setsuna {
 namespace {
@@ -40,7 +44,28 @@ constexpr std::array source_keys{
 };
 // clang-format on
 
+void try_value(const Entry& entry) {
+  const std::string& value = *entry.value;
+  if (is_one_of(entry.key, {"trigger", "where"})) static_cast<void>(Trigger(value, entry.key));
+  at_place(entry.key, [&] {
+    if (entry.key == "event") find_command(value_for(entry, "COMMAND"));
+    if (entry.key == "webhook") static_cast<void>(HttpClient(value, "", {}));
+    if (value.starts_with("#{") && value.ends_with('}'))
+      throw Error("Ruby is not run here\n  ${{NAME}} is a variable of the environment");
+    if (is_one_of(entry.key, {"regex", "multiline"}) && value.starts_with("/^"))
+      throw Error("write it without the slashes around it");
+  });
+}
+
 }  // namespace
+
+void try_values(Section& section, Mistakes& mistakes) {
+  std::erase_if(section.entries, [&](const Entry& entry) {
+    const size_t before = mistakes.size();
+    if (entry.value) mistakes.attempt(entry.place, [&] { try_value(entry); });
+    return mistakes.size() > before && section.name == "rule";
+  });
+}
 
 void read_options(const Section& section, const std::vector<std::string>& keys, Request& request,
                   Mistakes& mistakes) {

@@ -12,4 +12,8 @@ namespace setsuna {
 void read_options(const Section& section, const std::vector<std::string>& keys, Request& request,
                   Mistakes& mistakes);
 
+/// Notes each value that is wrong whatever the other keys are, at its own line. A rule goes on
+/// without it, so that it hides nothing else.
+void try_values(Section& section, Mistakes& mistakes);
+
 }  // namespace setsuna

@@ -16,7 +16,10 @@ bool retags(const Block& block) {
 /// The match that is sure to take a tag, or null.
 const Block* taker_of(Blocks blocks, const std::string& tag) {
   for (const Block& block : blocks) {
-    if (block.kind != Block::Kind::match || !block.pattern.fits(tag)) continue;
+    // An expression may fit the examples of a pattern, and not all its tags.
+    if (block.kind != Block::Kind::match || block.pattern.examples().empty() ||
+        !block.pattern.fits(tag))
+      continue;
     if (block.inner.empty()) return &block;
     if (const Block* inner = retags(block) ? nullptr : taker_of(block.inner, tag)) return inner;
   }

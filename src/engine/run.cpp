@@ -101,11 +101,13 @@ class Runner {
     try {
       Mistakes mistakes;
       const Pipeline next = reread_(mistakes);
+      if (next.publishes != pipeline_.publishes)
+        throw Error("dry_run at the top level changes only with a restart");
       std::unique_ptr<Wiring> wiring = engine_.plan(next, std::move(mistakes));
       change_sources(sources_of(*wiring));
       engine_.switch_to(std::move(wiring), wall_time());
       start_sources();
-      if (next.process != pipeline_.process || next.publishes != pipeline_.publishes)
+      if (next.process != pipeline_.process)
         report("warning: the top-level keys, but for query_timeout, change only with a restart");
       report(fmt::format("reloaded {}", *pipeline_.file));
     } catch (const Error& error) {
@@ -120,9 +122,9 @@ class Runner {
     Sources waiting;
     for (const auto& source : without(wanted, sources_)) {
       const auto wants_its_port = [&](const auto& old) {
-        const std::vector<std::string> held = old->claims();
-        const std::vector<std::string> claims = source->claims();
-        return std::ranges::find_first_of(claims, held) != claims.end();
+        const std::vector<Claim> claims = source->claims();
+        return std::ranges::find_first_of(claims, old->claims(), {}, &Claim::what, &Claim::what) !=
+               claims.end();
       };
       std::ranges::any_of(going, wants_its_port) ? waiting.push_back(source) : source->open();
     }

@@ -18,8 +18,8 @@ Source::Source(std::vector<InputSettings> settings, InputCounters* counters)
       counters_(counters != nullptr ? *counters : notice_.counters().input),
       inputs_(make_inputs(settings_, *this, counters_)) {}
 
-std::vector<std::string> Source::claims() const {
-  std::vector<std::string> all;
+std::vector<Claim> Source::claims() const {
+  std::vector<Claim> all;
   for (const auto& input : inputs_) std::ranges::move(input->claims(), std::back_inserter(all));
   return all;
 }

@@ -31,7 +31,7 @@ class Source final : BatchSink {
   /// Its inbox must have room, or be closed.
   ~Source() override { stop(); }
 
-  [[nodiscard]] std::vector<std::string> claims() const;
+  [[nodiscard]] std::vector<Claim> claims() const;
   /// Where its records come from. It has been opened.
   [[nodiscard]] std::string name() const;
   [[nodiscard]] share::Notice& notice() { return notice_; }

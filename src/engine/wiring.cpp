@@ -183,10 +183,12 @@ class Wirer {
     std::shared_ptr<Source> source = old != present_.entrances.end()
                                          ? old->source
                                          : std::make_shared<Source>(settings.inputs, counters);
-    for (const std::string& claim : source->claims()) {
-      const auto [holder, is_new] = claims_.try_emplace(claim, settings.place);
-      if (!is_new && in_daemon())
-        throw Error("{} is taken by the source at {}", claim, holder->second);
+    for (const Claim& claim : in_daemon() ? source->claims() : std::vector<Claim>()) {
+      for (const auto& [held, place] : claims_) {
+        if (claim.clashes_with(held))
+          throw Error("{} is taken by the source at {}", claim.what, place);
+      }
+      claims_.emplace_back(claim, settings.place);
     }
     wiring_->entrances.push_back({std::move(source), settings.fingerprint, &own_blocks,
                                   settings.label ? &label(*settings.label) : wiring_->top});
@@ -200,7 +202,7 @@ class Wirer {
   std::unique_ptr<Wiring> wiring_ = std::make_unique<Wiring>();
   std::map<std::string, Bus*> labels_;
   /// Each port that a source wants, with the place of that source.
-  std::map<std::string, std::string> claims_;
+  std::vector<std::pair<Claim, std::string>> claims_;
 };
 
 }  // namespace

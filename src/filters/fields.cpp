@@ -1,3 +1,5 @@
+#include <absl/strings/str_replace.h>
+
 #include <array>
 
 #include "kinds.hpp"
@@ -19,6 +21,16 @@ struct Settings {
 using Key = Option<Settings>;
 using Text = std::string_view;
 
+/// Ruby's ways to ask for the digits of a second, as Abseil spells them.
+std::string with_fractions(Text format) {
+  return absl::StrReplaceAll(std::string(format), {{"%%", "%%"},
+                                                   {"%L", "%E3f"},
+                                                   {"%3N", "%E3f"},
+                                                   {"%6N", "%E6f"},
+                                                   {"%9N", "%E9f"},
+                                                   {"%N", "%E9f"}});
+}
+
 // clang-format off
 constexpr Key key_key{"key", "NAME", "", [](Settings& s, Text name) { s.key = parse_text(name); }};
 constexpr std::array set_keys{
@@ -27,7 +39,7 @@ constexpr std::array set_keys{
     Key{"value_hostname", "", "", [](Settings& s, Text on) { s.is_host_name = parse_switch(on); }}};
 constexpr std::array time_keys{
     key_key,
-    Key{"format", "FORMAT", "", [](Settings& s, Text format) { s.format = parse_text(format); }},
+    Key{"format", "FORMAT", "", [](Settings& s, Text format) { s.format = with_fractions(parse_text(format)); }},
     Key{"timezone", "ZONE", "", [](Settings& s, Text zone) { s.zone = find_zone(parse_text(zone)); }}};
 // clang-format on
 

@@ -153,6 +153,7 @@ std::unique_ptr<Filter> make_parse_filter(const Section& keys, Mistakes& mistake
   const FormatSettings& format = settings.format;
   if (!format.name && !format.regex && format.columns.names.empty() && format.separator.empty())
     throw Error("it needs the key format, regex or column");
+  refuse_header(format);
   return std::make_unique<ParseFilter>(std::move(settings));
 }
 

@@ -21,9 +21,15 @@ std::string parse_prefix(Text text) {
   return std::string(text.ends_with('.') ? text.substr(0, text.size() - 1) : text);
 }
 
+void set_tag(Settings& settings, Text tag) {
+  if (absl::StrReplaceAll(std::string(tag), {{"${tag}", ""}}).find("${") != std::string::npos)
+    throw Error("the only placeholder is ${{tag}}");
+  settings.tag = parse_text(tag);
+}
+
 // clang-format off
 constexpr std::array retag_keys{
-    Key{"tag", "TAG", "", [](Settings& s, Text tag) { s.tag = parse_text(tag); }},
+    Key{"tag", "TAG", "", set_tag},
     Key{"remove_prefix", "PREFIX", "", [](Settings& s, Text prefix) { s.removed = parse_prefix(prefix); }},
     Key{"add_prefix", "PREFIX", "", [](Settings& s, Text prefix) { s.added = parse_prefix(prefix); }}};
 // clang-format on
@@ -33,11 +39,12 @@ class RetagFilter final : public Filter {
   explicit RetagFilter(Settings settings) : settings_(std::move(settings)) {}
 
   void apply(Batch batch, FilterSink& sink) override {
-    std::string& tag = batch.tag;
+    std::string tag = batch.tag;
     if (settings_.removed && (tag + '.').starts_with(*settings_.removed + '.'))
       tag.erase(0, settings_.removed->size() + 1);
     tag = absl::StrReplaceAll(settings_.tag, {{"${tag}", tag}});
     if (settings_.added) tag = tag.empty() ? *settings_.added : *settings_.added + '.' + tag;
+    if (!tag.empty()) batch.tag = std::move(tag);
     sink.pass(std::move(batch));
   }
 

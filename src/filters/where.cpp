@@ -1,6 +1,9 @@
 #include <array>
 
 #include "kinds.hpp"
+#include "setsuna/base/names.hpp"
+#include "setsuna/base/report.hpp"
+#include "setsuna/base/text.hpp"
 #include "setsuna/record/batch_editor.hpp"
 #include "setsuna/sql/record_test.hpp"
 #include "verdicts.hpp"
@@ -17,11 +20,53 @@ constexpr std::array where_keys{
                   },
                   Option<Tests>::Use::repeatable}};
 
+/// Reports the names that no record has had for a while, or by the end: they may be misspelled.
+class AwaitedColumns {
+ public:
+  explicit AwaitedColumns(const Tests& tests) {
+    for (const auto& test : tests)
+      std::ranges::copy(test->named_columns(), std::back_inserter(names_));
+  }
+  AwaitedColumns(const AwaitedColumns&) = delete;
+  AwaitedColumns& operator=(const AwaitedColumns&) = delete;
+  ~AwaitedColumns() {
+    if (last_) tell();
+  }
+
+  void see(const Batch& batch) {
+    if (names_.empty()) return;
+    if (!last_) deadline_ = batch.view().time(0) + patience;
+    last_ = batch.columns;
+    std::erase_if(names_, [&](const std::string& name) {
+      return has_name(*last_, name) || has_name(*last_, name.substr(0, name.find('.')));
+    });
+    if (batch.view().time(0) >= deadline_) tell();
+  }
+
+ private:
+  static constexpr Duration patience = std::chrono::seconds(10);
+
+  void tell() {
+    for (const std::string& name : std::exchange(names_, {})) {
+      report(
+          fmt::format("warning: where: no record has had {}, so it is NULL\n  {}The last has: {}",
+                      name, did_you_mean(name, *last_), excerpt(join(*last_, " "))));
+    }
+  }
+
+  Columns names_;
+  std::shared_ptr<const Columns> last_;
+  Instant deadline_;
+};
+
 class WhereFilter final : public Filter {
  public:
   explicit WhereFilter(Tests tests) : tests_(std::move(tests)) {}
 
+  [[nodiscard]] bool drops_records() const override { return true; }
+
   void apply(Batch batch, FilterSink& sink) override {
+    awaited_.see(batch);
     for (const auto& test : tests_) test->start(batch);
     Verdicts verdicts;
     std::vector<uint32_t> passed;
@@ -47,6 +92,7 @@ class WhereFilter final : public Filter {
 
  private:
   Tests tests_;
+  AwaitedColumns awaited_{tests_};
   BatchEditor editor_;
 };
 

@@ -1,9 +1,8 @@
 #include "setsuna/formats/json_values.hpp"
 
-#include <nlohmann/json.hpp>
+#include <utility>
 
 #include "setsuna/base/limits.hpp"
-#include "setsuna/base/text.hpp"
 
 namespace setsuna {
 
@@ -23,16 +22,6 @@ std::optional<size_t> JsonFramer::measure(std::string_view bytes) {
   }
   check_message_size(size_);
   return std::nullopt;
-}
-
-std::string json_to_msgpack(std::string_view json) {
-  std::string packed;
-  try {
-    nlohmann::ordered_json::to_msgpack(nlohmann::ordered_json::parse(json), packed);
-  } catch (const nlohmann::json::exception& error) {
-    throw Error("it is not JSON: {}", excerpt(error.what()));
-  }
-  return packed;
 }
 
 }  // namespace setsuna

@@ -1,5 +1,7 @@
 #include "setsuna/formats/msgpack.hpp"
 
+#include <endian.h>
+
 #include <bit>
 #include <cmath>
 
@@ -85,6 +87,14 @@ Field Item::field(std::string& scratch) const {
   }
 }
 
+std::optional<EventTime> Item::event_time() const {
+  if (type != Type::extension || number != 8 || data[0] != 0) return std::nullopt;
+  std::array<uint32_t, 2> parts{};
+  std::memcpy(parts.data(), data + 1, sizeof parts);
+  return EventTime(std::chrono::seconds(be32toh(parts[0])) +
+                   std::chrono::nanoseconds(be32toh(parts[1])));
+}
+
 Item Reader::read_any() {
   const Item item = read_head(next_);
   next_ = item.data + payload(item);
@@ -117,16 +127,6 @@ std::optional<size_t> Framer::measure(std::string_view bytes) {
     if (depth_ == 0) return std::exchange(size_, 0);
   }
   return std::nullopt;
-}
-
-void append_text(std::string& out, std::string_view text) {
-  text = text.substr(0, UINT16_MAX);
-  if (text.size() < 32) {
-    out += static_cast<char>(0xA0 | text.size());
-  } else {
-    out += {'\xDA', static_cast<char>(text.size() >> 8), static_cast<char>(text.size())};
-  }
-  out += text;
 }
 
 }  // namespace setsuna::msgpack

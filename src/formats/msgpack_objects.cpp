@@ -18,6 +18,11 @@ std::string_view key_text(const Item& key, std::string& scratch) {
 /// If it `forgives`, what JSON cannot hold becomes null.
 void append_as_json(std::string& out, const Item& item, Reader& reader, bool forgives = false) {
   std::string scratch;
+  if (const auto time = item.event_time()) {
+    const int64_t nanoseconds = time->time_since_epoch().count();
+    out += fmt::format("{}.{:09}", nanoseconds / std::nano::den, nanoseconds % std::nano::den);
+    return;
+  }
   if (item.type == Type::extension && !forgives) throw Error("it has a value of an extension type");
   if (item.type < Type::array) return append_json(out, item.field(scratch));
   out += item.type == Type::map ? '{' : '[';
@@ -46,7 +51,8 @@ void read_members(const Item& map, Reader& reader, Collector& records) {
     }
     std::string& text = records.scratch();
     if (!value.is_scalar()) append_as_json(text, value, reader);
-    records.add(name, value.is_scalar() ? value.field(text) : Field{text, FieldType::nested});
+    const FieldType type = value.type == Type::extension ? FieldType::number : FieldType::nested;
+    records.add(name, value.is_scalar() ? value.field(text) : Field{text, type});
   }
 }
 

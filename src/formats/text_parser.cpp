@@ -1,6 +1,7 @@
 #include "setsuna/formats/text_parser.hpp"
 
 #include "kinds.hpp"
+#include "setsuna/base/text.hpp"
 
 namespace setsuna {
 
@@ -36,6 +37,12 @@ std::vector<Batch> TextParser::take() {
   BatchList list;
   parts_->records.hand_over(list);
   return std::move(list.batches);
+}
+
+void refuse_header(const FormatSettings& settings) {
+  const std::string name = lower_ascii(settings.name.value_or(""));
+  if (is_one_of(name, {"csv", "tsv"}) && settings.columns.names.empty())
+    throw Error("there is no header here, so format {} needs the key column", name);
 }
 
 }  // namespace setsuna

@@ -2,6 +2,8 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
+#include <future>
 
 #include "kinds.hpp"
 #include "read_stream.hpp"
@@ -18,8 +20,8 @@ using namespace std::chrono_literals;
 constexpr Duration first_back_off = 1s;
 /// A run that lasts this long starts the back-off anew.
 constexpr Duration longest_back_off = 1min;
-/// How long a command may go on after it has closed its output.
-constexpr Duration exit_patience = 1s;
+/// A command that runs at intervals has this long, or one interval.
+constexpr Duration least_timeout = 1min;
 
 Command find_plain_command(const std::string& line) {
   for (const std::string& word : split(line, " \t")) {
@@ -81,14 +83,23 @@ class ExecInput final : public Input {
 
   std::optional<std::string> read_output(const ChildProcess& child, const Descriptor& output,
                                          const StopFlag& stop) {
-    std::optional<std::string> failure;
-    try {
-      read_stream(output.number(), *intake_->make_format(records_, command_.words[0]), *intake_,
-                  stop);
-    } catch (const Error& error) {
-      failure = fmt::format("was ended for its output: {}", error.what());
-    }
-    const auto ending = child.wait(failure || stop.is_raised() ? 0ms : exit_patience);
+    // Its output may end long before it does, or be kept open by what it has left behind.
+    const StopFlag ended;
+    auto reading = std::async(std::launch::async, [&]() -> std::optional<std::string> {
+      try {
+        read_stream(output.number(), *intake_->make_format(records_, command_.words[0]), *intake_,
+                    stop, &ended);
+        return std::nullopt;
+      } catch (const Error& error) {
+        child.signal(SIGKILL);
+        return fmt::format("was ended for its output: {}", error.what());
+      }
+    });
+    const auto ending = child.wait(
+        interval_ ? std::optional(std::max(*interval_, least_timeout)) : std::nullopt, &stop);
+    child.signal(SIGTERM);
+    ended.raise();
+    const std::optional<std::string> failure = reading.get();
     return failure ? failure : ending.failure;
   }
 

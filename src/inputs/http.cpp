@@ -107,7 +107,8 @@ class HttpInput final : public ServerInput, HttpService {
     if (kind == BodyKind::form || kind == BodyKind::multipart)
       return store(read_fields(form), envelope);
     if (!form.empty())
-      throw Error("a query cannot go with a body of objects; put its keys in each object");
+      throw Error("the parameter {} cannot go with a body of objects; put it in each object",
+                  excerpt(form[0].first));
     store(read_objects(kind, body), envelope);
   }
 

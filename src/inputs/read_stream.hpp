@@ -14,7 +14,8 @@ constexpr size_t read_size = 64 * 1024UL;
 int timeout_for(const Format& format);
 
 /// Reads a pipe or a file to its end, or until `stop` is raised, and hands over the records of each
-/// read at once. Throws Error.
-void read_stream(int descriptor, Format& format, BatchSink& sink, const StopFlag& stop);
+/// read at once. Once the writer has `ended`, the end is where the pipe is empty. Throws Error.
+void read_stream(int descriptor, Format& format, BatchSink& sink, const StopFlag& stop,
+                 const StopFlag* ended = nullptr);
 
 }  // namespace setsuna

@@ -1,6 +1,7 @@
 #include "rpc_session.hpp"
 
 #include "setsuna/base/text.hpp"
+#include "setsuna/formats/msgpack_writer.hpp"
 
 namespace setsuna {
 namespace {
@@ -175,7 +176,8 @@ void RpcSession::reply(std::string_view id, Outcome outcome) {
 }
 
 void RpcSession::reply(std::string_view id, const Error& error) {
-  msgpack::append_text(replies_->append(reply_start).append(id), error.what());
+  msgpack::append_text(replies_->append(reply_start).append(id),
+                       std::string_view(error.what()).substr(0, UINT16_MAX));
   replies_->push_back(nil);
 }
 

@@ -17,12 +17,20 @@ ServerInput::ServerInput(InputSettings settings, std::shared_ptr<Intake> intake,
   }
 }
 
-std::vector<std::string> ServerInput::claims() const {
-  std::vector<std::string> ports;
+bool Claim::clashes_with(const Claim& other) const {
+  const auto covers = [](const std::string& a, const std::string& b) {
+    return a == b || a == "::" || (a == "0.0.0.0" && b.find(':') == std::string::npos) ||
+           (a == "localhost" && b == "127.0.0.1");
+  };
+  return what == other.what && (covers(host, other.host) || covers(other.host, host));
+}
+
+std::vector<Claim> ServerInput::claims() const {
+  std::vector<Claim> ports;
   for (const auto& [wanted, kind] :
        {std::pair(protocol_.tcp, "TCP"), std::pair(protocol_.udp, "UDP")}) {
     if (wanted && endpoint_.port != 0)
-      ports.push_back(fmt::format("{} port {} of {}", kind, endpoint_.port, endpoint_.host));
+      ports.push_back({fmt::format("{} port {}", kind, endpoint_.port), endpoint_.host});
   }
   return ports;
 }

@@ -9,7 +9,7 @@ namespace setsuna {
 /// An input that listens on one port, by TCP, UDP or both.
 class ServerInput : public Input {
  public:
-  [[nodiscard]] std::vector<std::string> claims() const override;
+  [[nodiscard]] std::vector<Claim> claims() const override;
   void open() override;
   [[nodiscard]] std::string name() const override { return settings_.type + " " + address(); }
   [[nodiscard]] std::optional<std::string> greeting() const override;

@@ -11,7 +11,7 @@ class StdinInput final : public Input {
   StdinInput(const InputSettings& settings, std::shared_ptr<Intake> intake)
       : intake_(std::move(intake)), format_(intake_->make_format(settings.records, name())) {}
 
-  [[nodiscard]] std::vector<std::string> claims() const override { return {"standard input"}; }
+  [[nodiscard]] std::vector<Claim> claims() const override { return {{"standard input"}}; }
   [[nodiscard]] std::string name() const override { return "stdin"; }
   void run(const StopFlag& stop) override { read_stream(STDIN_FILENO, *format_, *intake_, stop); }
 

@@ -51,6 +51,9 @@ class SyslogReader final : public MessageReader {
   BatchEditor editor_;
 };
 
+/// Python ends each message with a zero.
+constexpr std::string_view frame_ends("\n\0", 2);
+
 /// Takes the first message off a stream, if it is whole. Its length comes before it, or a line end
 /// after it (RFC 6587). `searched` bytes are known to have no line end.
 std::optional<std::string_view> take_frame(std::string_view& bytes, size_t searched) {
@@ -61,7 +64,7 @@ std::optional<std::string_view> take_frame(std::string_view& bytes, size_t searc
   if (problem == std::errc() && (rest.empty() || rest == " ")) return std::nullopt;
   const bool is_counted = problem == std::errc() && rest.starts_with(" <");
   const size_t start = is_counted ? bytes.size() - rest.size() + 1 : 0;
-  if (!is_counted) length = std::min(bytes.find('\n', searched), bytes.size()) + 1;
+  if (!is_counted) length = std::min(bytes.find_first_of(frame_ends, searched), bytes.size()) + 1;
   check_message_size(length);
   if (start + length > bytes.size()) return std::nullopt;
   return std::exchange(bytes, bytes.substr(start + length)).substr(start, length);

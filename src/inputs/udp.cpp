@@ -26,6 +26,7 @@ class UdpInput final : public ServerInput {
       : ServerInput(settings, intake, {.name = "UDP", .port = 5160, .tcp = false, .udp = true}),
         records_(whole_lines_by_default(settings.records)) {
     outline_format(records_);
+    refuse_header(records_);
   }
 
  private:

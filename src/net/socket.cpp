@@ -1,6 +1,7 @@
 #include "setsuna/net/socket.hpp"
 
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -46,6 +47,11 @@ size_t Socket::receive(std::span<char> buffer) {
 
 bool Socket::has_bytes_within(int milliseconds) const {
   return ready(descriptor_.number(), POLLIN, milliseconds);
+}
+
+bool Socket::has_unread_bytes() const {
+  int count = 0;
+  return ioctl(descriptor_.number(), FIONREAD, &count) == 0 && count > 0;
 }
 
 size_t Socket::receive_raw(std::span<char> buffer) {

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <thread>
@@ -31,9 +32,25 @@ void TcpServer::run(const std::function<void(Socket&)>& serve, const StopFlag& s
   }
   listener_ = {};
   std::unique_lock lock(mutex_);
+  read_what_was_sent(lock);
   for (Socket& socket : sockets_) socket.interrupt();
   one_ended_.wait(lock, [&] { return sockets_.empty(); });
   faults_.summarize();
+}
+
+/// A sender that gets no answers believes that all it has written has arrived.
+void TcpServer::read_what_was_sent(std::unique_lock<std::mutex>& lock) {
+  constexpr Duration patience{2000};
+  constexpr Duration pause{10};
+  const Duration deadline = steady_time() + patience;
+  for (int quiet_looks = 0;
+       quiet_looks < 2 && !one_ended_.wait_for(lock, pause, [&] { return sockets_.empty(); });) {
+    const auto busy = std::ranges::find_if(sockets_, &Socket::has_unread_bytes);
+    quiet_looks = busy == sockets_.end() ? quiet_looks + 1 : 0;
+    if (quiet_looks == 0 && steady_time() >= deadline)
+      return faults_.add(
+          fmt::format("{}: stopped reading while {} was still sending", address_, busy->peer()));
+  }
 }
 
 void TcpServer::accept_one(const std::function<void(Socket&)>& serve) {

@@ -1,6 +1,7 @@
 #include "setsuna/routing/router.hpp"
 
 #include "setsuna/base/text.hpp"
+#include "setsuna/record/batch_editor.hpp"
 #include "setsuna/record/json.hpp"
 
 namespace setsuna {
@@ -25,9 +26,15 @@ struct Router::Trip {
     std::string tag;
   };
 
+  void enter(const Bus::Step& step, const std::string& tag) {
+    is_unasked = is_unasked && !step.pattern.names(tag);
+  }
+
   const Lineage* lineage;
   bool is_used = false;
   bool is_bad = false;
+  /// We have made it, and no block that it has entered has named its tag.
+  bool is_unasked = false;
   std::vector<Visit> visits;
 };
 
@@ -49,7 +56,9 @@ class Router::Passage final : public FilterSink {
     JsonRecordWriter().append(first, {batch.columns, batch.view(), 0});
     router_.failures_.add(fmt::format("{}: {}\n  {}", step_.place, cause, excerpt(first)));
     if (router_.error_label_ == nullptr || trip_.is_bad) return pass(std::move(batch));
-    router_.go_on(router_.cause_writer_.write(batch, [&](uint32_t) { return Field{cause}; }),
+    const bool has_own = place_of(*batch.columns, "error") < batch.columns->size();
+    FieldWriter writer(has_own ? "error_2" : "error");
+    router_.go_on(writer.write(batch, [&](uint32_t) { return Field{cause}; }),
                   {router_.error_label_}, {trip_.lineage, true, true});
   }
 
@@ -69,7 +78,7 @@ void Router::send(Batch batch, Bus& first, Bus& then) {
 }
 
 void Router::send(Batch batch, Bus& bus, const Lineage& lineage, bool is_used) {
-  go_on(std::move(batch), {&bus}, {&lineage, is_used});
+  go_on(std::move(batch), {&bus}, {&lineage, is_used, false, true});
 }
 
 void Router::go_on(Batch batch, Frame frame, Trip trip) {
@@ -84,9 +93,12 @@ void Router::go_on(Batch batch, Frame frame, Trip trip) {
       jump(batch, *copy->target, *step, trip);
       trip.is_used = true;
     } else if (auto* const* filter = std::get_if<Filter*>(&step->work)) {
+      if (trip.is_unasked && (*filter)->drops_records() && !step->pattern.names(batch.tag))
+        continue;
       Passage passage(*this, *step, frame, trip);
       return (*filter)->apply(std::move(batch), passage);
     } else if (const auto* nest = std::get_if<Bus::Nest>(&step->work)) {
+      trip.enter(*step, batch.tag);
       return go_on(std::move(batch), {nest->inner, 0, &frame}, std::move(trip));
     } else if (const auto* to = std::get_if<Bus::Jump>(&step->work)) {
       return jump(std::move(batch), *to->label, *step, std::move(trip));
@@ -105,6 +117,7 @@ void Router::jump(Batch batch, Bus& label, const Bus::Step& step, Trip trip) {
   if (trip.visits.size() == most_jumps)
     return cut_loop(batch, step,
                     fmt::format("they have been through {} labels, the limit", most_jumps));
+  trip.enter(step, batch.tag);
   trip.visits.push_back({&label, batch.tag});
   go_on(std::move(batch), {&label}, std::move(trip));
 }

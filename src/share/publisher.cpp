@@ -29,7 +29,7 @@ Publisher::Publisher(Membership& database, OwnBoard& board, Profile profile,
   database_.refresh();
   // Before we appear: then whoever sees us alive also sees that the old rows are going.
   if (profile_.named) replace_abandoned_stream();
-  locks_.push_back(board_.publish(database_, id_, profile_));
+  publish_card();
   sweep(profile_.started);
 }
 
@@ -60,7 +60,7 @@ void Publisher::end_changeover(Instant time) {
 void Publisher::set_window(Duration window) {
   if (std::exchange(profile_.window, window) == window) return;
   writer_.set_window(window);
-  locks_.push_back(board_.publish(database_, id_, profile_));
+  publish_card();
 }
 
 PlacedBatch Publisher::append(const Batch& batch) {
@@ -103,8 +103,14 @@ void Publisher::republish() {
         segment_name(id_, number++), segment->published().size(), Place::anywhere,
         [&](int file) { return Segment::prepare(file, segment->capacity(), segment.get()); });
   }
-  // The old card stays locked for those who still read it.
+  publish_card();
+}
+
+/// The last few stay locked, for readers who have not yet found the new one.
+void Publisher::publish_card() {
+  constexpr size_t most_locks = 8;
   locks_.push_back(board_.publish(database_, id_, profile_));
+  if (locks_.size() > most_locks) locks_.erase(locks_.begin());
 }
 
 void Publisher::tidy(Instant now) {

@@ -12,6 +12,7 @@ struct RecordTest::Parts {
   Window window{"(the record)", Duration()};
   Connection connection{Duration()};
   Workspace workspace{connection, window};
+  Columns named;
   RowFailure failure;
   std::optional<RowFilter> filter;
 
@@ -27,12 +28,16 @@ RecordTest::RecordTest(const std::string& condition) : parts_(std::make_unique<P
   for_each_within(test, [&](Node& node) {
     if (node.kind != Kind::column && node.kind != Kind::field) return;
     node = make(Kind::column, node.label.empty() ? node.text : node.label + "." + node.text);
-    if (!schema.find(node.text)) schema.await(node.text);
+    if (schema.find(node.text)) return;
+    schema.await(node.text);
+    parts_->named.push_back(node.text);
   });
   parts_->filter.emplace(parts_->workspace, conjuncts(test), parts_->window, &parts_->failure);
 }
 
 RecordTest::~RecordTest() = default;
+
+const Columns& RecordTest::named_columns() const { return parts_->named; }
 
 void RecordTest::start(const Batch& batch) {
   Schema& schema = parts_->window.schema();

@@ -194,3 +194,41 @@ def test_a_table_is_loaded_again_unless_it_is_broken(start):
     Path("lock").touch()
     process.said("cannot read")
     assert not Path("lock").exists()
+
+
+def test_a_dry_run_cannot_be_turned_off(start):
+    rule = (f"{STDIN} | <stream s> | <rule> | dry_run false | event {script('touch ran')}"
+            " | </rule> | </stream>")
+    process = start("run", config(f"dry_run | {rule}"))
+    process.send('{"n":1}\n')
+    assert process.event()["rule"] == "s"
+    assert "was not reloaded" in reload(process, rule)
+    process.send('{"n":2}\n')
+    assert len(process.finish().events) == 1 and not Path("ran").exists()
+
+
+def test_a_reload_may_change_the_address_of_a_port(start):
+    text = f"<source> | type tcp | port {free_port()} | bind %s | </source> | {PRINT}"
+    process = start("run", config(text % "127.0.0.1"))
+    process.port()
+    assert "was not" not in reload(process, text % "localhost")
+    twice = f"{text % '127.0.0.1'} | {text % 'localhost'}"
+    assert "is taken by the source at" in run("check", config(twice)).err
+
+
+def test_a_condition_on_a_column_that_never_came_is_reported():
+    text = f"{STDIN} | <filter> | type where | condition stauts > 1 | </filter> | {PRINT}"
+    assert "did you mean status?" in run("run", config(text), input='{"status":2}').err
+
+
+@pytest.mark.parametrize("broken", ["Not Found\n", "<html>\n502\n</html>\n"])
+def test_an_error_page_does_not_replace_a_table(start, broken):
+    Path("h.csv").write_text("host,team\na,x\n")
+    process = start("run", config(f"{STDIN} | <filter> | type enrich | path h.csv | </filter>"
+                                  f" | {PRINT}"))
+    process.send('{"host":"a"}\n')
+    assert process.event()["team"] == "x"
+    Path("h.csv").write_text(broken)
+    process.said("stays in use")
+    process.send('{"host":"a"}\n')
+    assert process.event()["team"] == "x"

@@ -198,3 +198,13 @@ def test_fluent_bit(serve, keys, options):
         agent.wait()
     result = process.stop()
     assert (result.events, result.err) == ([], "")
+
+
+def test_numbers_keep_their_values(serve):
+    process = serve()
+    with socket.create_connection(process.address) as client:
+        client.sendall(b'\n["t",1,{"a":1234567.125,"b":[8589934592.0,-70000,"\\u00e9",null]}]')
+    event = process.event()
+    assert (event["a"], event["b"]) == (1234567.125, [8589934592, -70000, "\xe9", None])
+    Client(process).send(["t", None, {"at": EVENT_TIME}])
+    assert process.event()["at"] == 1800000000.123456789

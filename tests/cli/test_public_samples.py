@@ -43,12 +43,21 @@ def columns(records, names):
      "time users load_1m load_15m tasks_total tasks_running tasks_zombie"),
     ("common-log-format.log", ["access"], "ip user time method path protocol status bytes extra",
      "host authuser date request_method request_url request_version status bytes extra"),
-    ("syslog-3164.out", ["syslog"], "host", "hostname"),
-    ("syslog-5424.out", ["syslog"], "host ident pid msgid", "hostname appname proc_id msg_id"),
 ])
 def test_jc(file, arguments, ours, theirs):
     assert columns(read(f"jc/{file}", *arguments), ours) == columns(
         expected(file.rsplit(".", 1)[0]), theirs)
+
+
+@pytest.mark.parametrize("name, ours, theirs", [
+    ("syslog-3164", "host", "hostname"),
+    ("syslog-5424", "host ident pid msgid", "hostname appname proc_id msg_id"),
+])
+def test_jc_syslog(name, ours, theirs):
+    """Each has one line with a priority and no good time, which only we keep."""
+    records = read(f"jc/{name}.out", "syslog")
+    records.remove(next(record for record in records if record["host"] is None))
+    assert columns(records, ours) == columns(expected(name), theirs)
 
 
 def test_jc_mpstat_and_tops_processes():

@@ -1,3 +1,4 @@
+import logging.handlers
 import os
 import shutil
 import socket
@@ -104,6 +105,34 @@ def test_logger(source, options):
                     "-t", "app", "-p", "local3.warning", text], check=True)
     event = process.event()
     assert (event["tag"], event["ident"], event["message"]) == ("sys.local3.warn", "app", text)
+
+
+@pytest.mark.parametrize("kind", [socket.SOCK_DGRAM, socket.SOCK_STREAM])
+def test_pythons_syslog_handler(source, kind):
+    process = source("syslog | port 0")
+    handler = logging.handlers.SysLogHandler(("127.0.0.1", process.port()), socktype=kind)
+    for text in "disk full", "app[12]: again":
+        handler.emit(logging.makeLogRecord({"msg": text, "levelname": "ERROR"}))
+    assert [(each["tag"], each["ident"], each["message"]) for each in process.events(2)] == [
+        ("syslog.user.err", None, "disk full"), ("syslog.user.err", "app", "again")]
+    handler.close()
+
+
+def test_what_a_sender_has_written_is_read_before_the_exit(start):
+    process = start("run", config(f"<source> | type tcp | port 0 | </source> | {SHOW}"),
+                    stdout=open("out", "w"))
+    with socket.create_connection(("127.0.0.1", process.port())) as client:
+        client.sendall(b"first\n")
+        wait_until(lambda: lines_of("out"))
+        client.sendall(b"line\n" * 100_000)
+    assert process.stop().err == ""
+    assert len(lines_of("out")) == 100_001
+
+
+def test_a_command_has_ended_though_its_child_has_not(source):
+    process = source("exec | command sh -c 'echo a; sleep 99 & exit 3'")
+    assert process.event()["COLUMN0"] == "a"
+    assert "exit status 3" in process.said("exit")
 
 
 def test_a_command_is_started_again(source):

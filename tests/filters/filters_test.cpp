@@ -22,6 +22,41 @@ TEST(Filters, WriteFields) {
   EXPECT_EQ(filtered("include_time | key n | format %s", "{'n':1}"), "{'n':1798881200}");
 }
 
+TEST(Filters, WriteFractionsAsRubyDoes) {
+  EXPECT_EQ(filtered("include_time | format %S.%L %6N %%L", "{'n':1}"),
+            "{'n':1,'time':'20.696 696000 %L'}");
+}
+
+TEST(Filters, WhereDropsEventsOnlyIfItNamesThem) {
+  const auto events = [](const std::string& open, const std::string& close) {
+    return Daemon(open + " | type where | condition n > 0 | " + close +
+                  " | <stream s> | <rule> | </rule> | </stream> | <match alert.**> | type stdout | "
+                  "</match>")
+        .send("a", "{'n':1}");
+  };
+  EXPECT_NE(events("<filter>", "</filter>"), "");
+  EXPECT_EQ(events("<filter alert.**>", "</filter>"), "");
+  EXPECT_EQ(events("<match alert.s> | <filter>", "</filter> | </match>"), "");
+}
+
+TEST(Filters, AnOpenQuoteCostsOnlyItsOwnRecord) {
+  EXPECT_EQ(filtered("parse | key m | format csv | column a b", R"({'m':'1,\'x'} {'m':'2,y'})"),
+            R"({'m':'1,\'x'} {'m':'2,y','A':'2','B':'y'})");
+  EXPECT_THROW(filtered("parse | format tsv", "{'n':1}"), Error);
+}
+
+TEST(Filters, AFailedRecordKeepsItsOwnError) {
+  EXPECT_THAT(filtered("parse | format json", "{'message':'x','error':'mine'}", errors()),
+              testing::HasSubstr("'error':'mine','error_2':'cannot parse"));
+}
+
+TEST(Filters, ACommaInACellDoesNotChangeTheSeparator) {
+  const std::string path = write_file("tabs.csv", "host\towner | web1\tDoe, Jane");
+  EXPECT_EQ(filtered("enrich | path " + path, "{'host':'web1'}"),
+            "{'host':'web1','owner':'Doe, Jane'}");
+  EXPECT_THROW(filtered("enrich | path " + path + " | lock_file " + path, "{'n':1}"), Error);
+}
+
 TEST(Filters, RemoveAndRename) {
   EXPECT_EQ(filtered("remove | key a, B | key z", "{'a':1,'b':2,'c':3} {'a':1}"), "{'c':3} {}");
   EXPECT_EQ(filtered("rename | key a | to b", "{'a':1,'c':3}"), "{'b':1,'c':3}");
@@ -37,6 +72,8 @@ TEST(Filters, Retag) {
   EXPECT_EQ(tag("tag x.${tag}.y"), "{'n':'x.a.b.y'}");
   EXPECT_EQ(tag("remove_prefix a | add_prefix z."), "{'n':'z.b'}");
   EXPECT_EQ(tag("remove_prefix a.b | add_prefix z"), "{'n':'z'}");
+  EXPECT_EQ(tag("remove_prefix a.b"), "{'n':'a.b'}");
+  EXPECT_THROW(tag("tag ${tag_parts[0]}"), Error);
   EXPECT_EQ(tag("remove_prefix a.bc"), "{'n':'a.b'}");
 }
 
@@ -63,8 +100,6 @@ TEST(Parse, AddsWhatAFormatFindsInAField) {
             "{'message':'a=1 n=2','n':'2','a':'1'} {'n':3} {'message':'b=x','n':4,'b':'x'}");
   EXPECT_EQ(filtered(R"(parse | key m | regex ^(?P<first>\w+)\n(?P<m>.*))", R"({'m':'a\nb\nc\n'})"),
             R"({'m':'b\nc','first':'a'})");
-  EXPECT_EQ(filtered("parse | key m | format csv", "{'m':'a,b'} {'m':'1,2'}"),
-            "{'m':'a,b'} {'m':'1,2','a':'1','b':'2'}");
 }
 
 TEST(Parse, KeepsTheOrderAroundWhatItCannotRead) {

@@ -8,6 +8,7 @@
 
 #include "setsuna/base/clock.hpp"
 #include "setsuna/base/command.hpp"
+#include "setsuna/base/stop_flag.hpp"
 
 namespace setsuna {
 
@@ -27,8 +28,8 @@ class ChildProcess {
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
 
-  /// Waits for the end, and ends it after `timeout`.
-  [[nodiscard]] Ending wait(std::optional<Duration> timeout) const;
+  /// Waits for the end, and ends it after `timeout` or once `stop` is raised.
+  [[nodiscard]] Ending wait(std::optional<Duration> timeout, const StopFlag* stop = nullptr) const;
 
   /// Signals the whole group. Any thread may call it while this object lives.
   void signal(int number) const;

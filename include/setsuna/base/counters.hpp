@@ -61,8 +61,8 @@ struct RoutingCounters {
 struct Counters {
   alignas(64) InputCounters input;
   alignas(64) RuleCounters rule;
-  RoutingCounters routing;
   alignas(64) ActionCounters actions;
+  RoutingCounters routing;
 };
 
 }  // namespace setsuna

@@ -19,7 +19,4 @@ class JsonFramer {
   bool in_string_ = false;
 };
 
-/// A value that a JsonFramer has measured, as MessagePack. Throws Error.
-std::string json_to_msgpack(std::string_view json);
-
 }  // namespace setsuna

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "setsuna/base/limits.hpp"
-#include "setsuna/record/field.hpp"
+#include "setsuna/record/batch.hpp"
 
 namespace setsuna::msgpack {
 
@@ -34,6 +34,8 @@ struct Item {
   }
 
   [[nodiscard]] std::string_view text() const { return {data, number}; }
+  /// If it is Fluentd's extension for one.
+  [[nodiscard]] std::optional<EventTime> event_time() const;
   /// A scalar as a field. A number is spelled in `scratch`.
   [[nodiscard]] Field field(std::string& scratch) const;
 
@@ -80,8 +82,5 @@ class Framer {
   /// How many values each open array or map still lacks.
   std::array<uint64_t, max_nesting + 1> lacking_{};
 };
-
-/// Appends a text in the forms that readers from before 2013 know too. Only 64 KiB of it are kept.
-void append_text(std::string& out, std::string_view text);
 
 }  // namespace setsuna::msgpack

@@ -27,4 +27,7 @@ class TextParser {
   std::unique_ptr<Parts> parts_;
 };
 
+/// Throws Error for a format that would take the first of such texts for its header.
+void refuse_header(const FormatSettings& settings);
+
 }  // namespace setsuna

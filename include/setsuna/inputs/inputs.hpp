@@ -50,13 +50,22 @@ struct InputSettings {
   bool from_head = false;
 };
 
+/// Something that only one input can have.
+struct Claim {
+  /// As far as that shows without asking the system.
+  [[nodiscard]] bool clashes_with(const Claim& other) const;
+
+  /// Such as `TCP port 80`.
+  std::string what;
+  std::string host;
+};
+
 /// A source of records, which has a thread to itself.
 class Input {
  public:
   virtual ~Input() = default;
 
-  /// The ports that it wants for itself, such as `TCP port 80 of 127.0.0.1`.
-  [[nodiscard]] virtual std::vector<std::string> claims() const { return {}; }
+  [[nodiscard]] virtual std::vector<Claim> claims() const { return {}; }
   /// Until this it has touched nothing outside. A server listens from now on. Throws Error.
   virtual void open() {}
 

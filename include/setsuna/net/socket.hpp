@@ -32,7 +32,8 @@ class Socket {
   /// Sends the last replies. It gives up on a client that does not take them.
   void close();
 
-  /// Any thread may call it.
+  // Any thread may call these three.
+  [[nodiscard]] bool has_unread_bytes() const;
   void interrupt();
   [[nodiscard]] bool is_interrupted() const { return interrupted_; }
 

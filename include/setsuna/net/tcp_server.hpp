@@ -23,10 +23,12 @@ class TcpServer {
   [[nodiscard]] const std::string& address() const { return address_; }
   [[nodiscard]] int port() const { return std::stoi(address_.substr(address_.rfind(':') + 1)); }
 
-  /// Calls `serve` for each connection until `stop` is raised. Then it interrupts them, and waits.
+  /// Calls `serve` for each connection until `stop` is raised. Then it lets them read what has
+  /// come, interrupts them, and waits.
   void run(const std::function<void(Socket&)>& serve, const StopFlag& stop);
 
  private:
+  void read_what_was_sent(std::unique_lock<std::mutex>& lock);
   void accept_one(const std::function<void(Socket&)>& serve);
   void serve_one(std::list<Socket>::iterator socket, const std::function<void(Socket&)>& serve);
 

@@ -7,6 +7,6 @@
 namespace setsuna {
 
 /// `Asia/Tokyo`, `UTC` or `+09:00`. Throws Error.
-absl::TimeZone find_zone(std::string_view name);
+absl::TimeZone find_zone(std::string_view written);
 
 }  // namespace setsuna

@@ -5,7 +5,6 @@
 
 #include "setsuna/base/counters.hpp"
 #include "setsuna/base/report.hpp"
-#include "setsuna/record/batch_editor.hpp"
 #include "setsuna/routing/bus.hpp"
 
 namespace setsuna {
@@ -39,7 +38,6 @@ class Router {
 
   RoutingCounters& counters_;
   Bus* error_label_ = nullptr;
-  FieldWriter cause_writer_{"error"};
   std::set<std::string> unused_tags_;
   RepeatedFault unused_{"tags that nothing used"};
   RepeatedFault loops_{"loops cut"};

@@ -26,6 +26,8 @@ class Filter {
   virtual void start() {}
   /// Those that it is known to add to any record.
   [[nodiscard]] virtual Columns added_columns() const { return {}; }
+  /// If so, it is shown what we have made only where a pattern names that.
+  [[nodiscard]] virtual bool drops_records() const { return false; }
   /// The sink may hand it other records before it returns.
   virtual void apply(Batch batch, FilterSink& sink) = 0;
 };

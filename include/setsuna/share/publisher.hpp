@@ -48,6 +48,7 @@ class Publisher {
   std::shared_ptr<Segment> make_segment(size_t capacity, int failures);
   void replace_abandoned_stream();
   void end_changeover(Instant time);
+  void publish_card();
   [[nodiscard]] bool is_lost() const { return locks_.back().is_unlinked(); }
   void republish();
   void sweep(Instant now);

@@ -19,6 +19,8 @@ class RecordTest {
   RecordTest& operator=(const RecordTest&) = delete;
   ~RecordTest();
 
+  [[nodiscard]] const Columns& named_columns() const;
+
   /// Turns to a batch, which must last while it is tested.
   void start(const Batch& batch);
   /// Throws Error if the condition fails on that record.

@@ -59,6 +59,12 @@ class TableFiller final : public BatchSink {
 
 TableCache::TableCache(EnrichSettings settings) : settings_(std::move(settings)), loaded_(look()) {
   if (!settings_.key.empty()) keys_.insert(settings_.key);
+  std::error_code problem;
+  for (const Stamp& file : loaded_) {
+    if (fs::equivalent(file.path, settings_.lock_file.value_or(""), problem))
+      throw Error(
+          "lock_file is removed whenever it is found, so it cannot be the table's own file");
+  }
   tables_ = load(loaded_);
 }
 
@@ -105,15 +111,20 @@ std::unique_ptr<TableCache::Tables> TableCache::load(const Stamps& files) {
   std::unique_lock lock(mutex_);
   const std::set<Columns> keys = keys_;
   lock.unlock();
+  bool has_key = keys.empty() || tables->empty();
   for (LookupTable& table : *tables) {
     for (const Columns& names : keys) {
       LookupTable::KeyColumns places;
       for (const std::string& name : names)
         places.push_back(static_cast<uint32_t>(place_of(table.columns(), name)));
       std::ranges::sort(places);
-      if (places.back() < table.columns().size()) table.index(places);
+      if (places.back() == table.columns().size()) continue;
+      table.index(places);
+      has_key = true;
     }
   }
+  if (!has_key)
+    throw Error("{} has no file with the key {}", *settings_.path, join(*keys.begin(), " "));
   return tables;
 }
 
@@ -169,6 +180,7 @@ void TableCache::keep_fresh() {
     try {
       std::unique_ptr<Tables> tables = load(files);
       if (look() != files) continue;
+      if (tables->empty()) throw Error("{} has no rows", *settings_.path);
       std::unique_lock lock(mutex_);
       newer_.swap(tables);
       has_newer_ = true;

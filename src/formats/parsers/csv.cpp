@@ -48,6 +48,11 @@ class CsvParser final : public Parser {
     if (whole && count_filled(reader_.cells()) > 0) take_row(reader_.cells(), row, records);
   }
 
+  void parse_whole(const Line& line, Records& records) override {
+    parse(line, records);
+    if (reader_.is_open()) reject_open_quote(records);
+  }
+
   [[nodiscard]] bool is_undecided() const override { return titles_.size() > 1; }
 
   /// No wider row has come, so the titles were a table of one column.
@@ -80,9 +85,12 @@ class CsvParser final : public Parser {
     const char likeliest = chosen_.value_or(likeliest_separator(line));
     CellReader trial(likeliest);
     trial.read(line, "");
+    CellReader present(separator_);
+    present.read(line, "");
     // What was taken for the header may have been a title with a comma in it.
     const bool better =
-        columns_ && named_.empty() && std::ranges::none_of(trial.cells(), is_figure) &&
+        columns_ && named_.empty() && count_filled(present.cells()) != std::ssize(*columns_) &&
+        std::ranges::none_of(trial.cells(), is_figure) &&
         count_filled(trial.cells()) >= std::ssize(*columns_) + (likeliest == separator_ ? 1 : 0);
     if (better) columns_.reset();
     if (!columns_) {

@@ -89,11 +89,15 @@ std::optional<Entry> read_entry(TextCursor line) {
     entry.priority = first_number(digits).integer();
     if (entry.priority > highest_priority) return std::nullopt;
   }
+  const TextCursor after_priority = line;
   TextCursor versioned = line;
   const bool has_version = !versioned.digits().empty() && versioned.skip(" ");
   if (has_version) line = versioned;
-  if (!(has_version && line.skip("- ")) && (entry.time = take_time(line)).empty())
-    return std::nullopt;
+  if (!(has_version && line.skip("- ")) && (entry.time = take_time(line)).empty()) {
+    // With no time, RFC 3164 takes all the rest for the content.
+    read_tagged(after_priority, entry);
+    return entry.priority ? std::optional(entry) : std::nullopt;
+  }
 
   // A message that a program hands to the local daemon has no host.
   if (const std::string_view next = TextCursor(line).word();

@@ -7,6 +7,7 @@
 #include "setsuna/base/host.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/formats/json_values.hpp"
+#include "setsuna/formats/msgpack_writer.hpp"
 #include "setsuna/record/json.hpp"
 
 namespace setsuna {
@@ -51,13 +52,15 @@ class ForwardSession {
 
  private:
   void receive(std::string_view bytes) {
-    if (!is_json_) is_json_ = !handshake_ && (bytes[0] == '[' || bytes[0] == '{');
+    if (!is_json_)
+      is_json_ =
+          !handshake_ && std::string_view("[{ \t\r\n").find(bytes[0]) != std::string_view::npos;
     if (!partial_.empty()) bytes = partial_.append(bytes);
     const Instant now = wall_time();
     std::string_view rest = bytes;
     while (const auto size = *is_json_ ? json_framer_.measure(rest) : framer_.measure(rest)) {
       const std::string_view message = rest.substr(0, *size);
-      *is_json_ ? take(json_to_msgpack(message).data(), now) : take(message.data(), now);
+      *is_json_ ? take(msgpack::from_json(message).data(), now) : take(message.data(), now);
       rest.remove_prefix(*size);
     }
     if (handshake_ && rest.size() > longest_ping) throw Error("it did not give the shared key");

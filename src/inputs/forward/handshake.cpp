@@ -7,6 +7,8 @@
 
 #include <array>
 
+#include "setsuna/formats/msgpack_writer.hpp"
+
 namespace setsuna {
 namespace {
 

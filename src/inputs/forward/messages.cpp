@@ -16,14 +16,7 @@ using msgpack::Type;
 /// A connection keeps buffers for so many.
 constexpr size_t most_kept_tags = 2048;
 
-uint32_t big_endian(const char* bytes) {
-  uint32_t number = 0;
-  for (const char byte : std::string_view(bytes, sizeof number))
-    number = number << 8U | static_cast<uint8_t>(byte);
-  return number;
-}
-
-/// Seconds, an EventTime, or Fluent Bit's `[time, metadata]`. 0 is now.
+/// Seconds, an EventTime, or Fluent Bit's `[time, metadata]`. 0 and nil are now.
 EventTime read_time(Reader& reader, Instant now) {
   Item time = reader.next();
   if (time.type == Type::array && time.number > 0) {
@@ -31,10 +24,8 @@ EventTime read_time(Reader& reader, Instant now) {
     time = reader.next();
     for (uint64_t i = 0; i < others + time.members(); ++i) reader.skip();
   }
-  if (time.type == Type::extension && time.number == 8 && time.data[0] == 0) {
-    return EventTime(std::chrono::seconds(big_endian(time.data + 1)) +
-                     std::chrono::nanoseconds(big_endian(time.data + 5)));
-  }
+  if (const auto exact = time.event_time()) return *exact;
+  if (time.type == Type::nil) return now;
   std::string scratch;
   const bool is_number = time.type >= Type::natural && time.type <= Type::real;
   const Value seconds = is_number ? time.field(scratch).value() : Value();
@@ -86,6 +77,7 @@ std::optional<std::string_view> ForwardMessages::read(Reader message, Instant no
   const bool is_packed = second.type == Type::text;
   const std::string unpacked = is_packed && options.is_gzip ? gunzip(second.text()) : "";
   const std::string_view packed = !is_packed ? "" : options.is_gzip ? unpacked : second.text();
+  if (!packed.empty() && is_digit(packed[0])) throw Error("its time is a string");
   const uint64_t count = is_list ? second.number : count_entries(packed);
   if (options.chunk && !chunks_.add(tag.text(), *options.chunk)) return options.chunk;
 
