@@ -10,6 +10,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(SETSUNA_TESTS "Build the unit tests, which need GoogleTest, and the benchmarks" OFF)
+option(SETSUNA_MONGO "Build the mongo output, if libmongoc is found" ON)
 set(SETSUNA_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/flags.cmake)

@@ -10,7 +10,6 @@ namespace setsuna {
 namespace {
 
 using namespace std::chrono_literals;
-using Outcome = HttpClient::Reply::Outcome;
 
 constexpr Duration first_back_off = 250ms;
 constexpr Duration longest_back_off = 30s;
@@ -20,14 +19,20 @@ constexpr Duration event_patience = 10min;
 constexpr Duration room_patience = 2s;
 constexpr Duration exit_patience = 5s;
 
+bool may_pass(long status) {
+  return status == 0 || status >= 500 || status == 408 || status == 429;
+}
+
 }  // namespace
 
 size_t Poster::Queued::bytes() const { return std::max(least_event_bytes, body.capacity()); }
 
-Poster::Poster(std::string place, HttpClient client, ActionCounters& counters)
+Poster::Poster(std::string place, HttpClient client, ActionCounters& counters,
+               const Journal& journal)
     : place_(std::move(place)),
       client_(std::move(client)),
       counters_(counters),
+      journal_(journal),
       losses_(fmt::format("events lost for {}", place_)) {}
 
 void Poster::post(Letter letter) {
@@ -60,13 +65,14 @@ void Poster::try_oldest(Lock& lock) {
   if (!letter.first_tried) letter.first_tried = steady_time();
   posting_ = true;
   lock.unlock();
-  const HttpClient::Reply reply = client_.post(letter.body);
+  const HttpClient::Reply reply = client_.send({letter.body});
   lock.lock();
   posting_ = false;
   changed_.notify_all();
 
-  if (reply.outcome != Outcome::try_again) {
-    reply.outcome == Outcome::taken ? counters_.succeeded.add() : give_up(letter, reply.problem);
+  if (!may_pass(reply.status)) {
+    reply.is_good() ? counters_.succeeded.add() : give_up(letter, reply.problem);
+    journal_.end(letter.entry);
     problem_.clear();
     has_answered_ = true;
     back_off_ = {};
@@ -98,6 +104,11 @@ void Poster::pause(Lock& lock, Duration asked_for) {
     changed_.wait_for(lock, wait, [&] { return abandoned_; });
     return;
   }
+  if (leaves_rest_) {
+    report(fmt::format("{}: {}; it keeps {} for the next start", place_, problem_,
+                       count_of(unsent(), "event")));
+    while (!queue_.empty()) take_oldest();
+  }
   while (!queue_.empty()) give_up(take_oldest(), problem_ + ", and setsuna is ending");
   changed_.notify_all();
 }
@@ -111,6 +122,7 @@ Poster::Queued Poster::take_oldest() {
 
 void Poster::give_up(const Letter& letter, std::string_view why) {
   if (abandoned_) return;
+  journal_.end(letter.entry);
   counters_.failed.add();
   losses_.add(fmt::format("{}: gave up on an event: {}\n  {}", place_, why, letter.summary));
 }
@@ -123,6 +135,11 @@ void Poster::wait_for_all() {
     report(fmt::format("{}: waiting to send {}", place_, count_of(unsent(), "event")));
   lock.unlock();
   if (thread_.joinable()) thread_.join();
+}
+
+void Poster::suspend() {
+  const Lock lock(mutex_);
+  leaves_rest_ = journal_.is_kept();
 }
 
 bool Poster::finish() {

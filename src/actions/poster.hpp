@@ -7,6 +7,7 @@
 #include <string>
 #include <thread>
 
+#include "journal.hpp"
 #include "setsuna/base/counters.hpp"
 #include "setsuna/base/report.hpp"
 #include "setsuna/net/http_client.hpp"
@@ -21,10 +22,12 @@ class Poster {
     std::string body;
     /// What a report calls it.
     std::string summary;
+    /// In the journal.
+    std::string entry;
   };
 
   /// `place` is what reports call it.
-  Poster(std::string place, HttpClient client, ActionCounters& counters);
+  Poster(std::string place, HttpClient client, ActionCounters& counters, const Journal& journal);
   Poster(const Poster&) = delete;
   Poster& operator=(const Poster&) = delete;
   ~Poster() { wait_for_all(); }
@@ -32,6 +35,9 @@ class Poster {
   /// If the queue is full it waits while the receiver takes events, and otherwise gives up on the
   /// oldest.
   void post(Letter letter);
+
+  /// From now on, those that `finish` cannot post stay in the journal, if that is kept.
+  void suspend();
 
   /// Waits for the events, but not long for a receiver that fails. Returns whether all arrived.
   bool finish();
@@ -57,6 +63,7 @@ class Poster {
   std::string place_;
   HttpClient client_;
   ActionCounters& counters_;
+  const Journal& journal_;
   RepeatedFault losses_;
   RepeatedFault setbacks_{"webhook outages"};
 
@@ -72,6 +79,7 @@ class Poster {
   std::optional<Duration> closed_at_;
   bool has_answered_ = false;
   bool posting_ = false;
+  bool leaves_rest_ = false;
   bool abandoned_ = false;
 
   std::thread thread_;

@@ -17,13 +17,30 @@ std::string word_for(std::string prefix, std::string_view value) {
   return std::move(prefix.append(fits ? value : "-"));
 }
 
+state::Note note_of(const ScriptRunner::Job& job) {
+  state::Note note{job.argument, job.input, job.lane ? "in " + *job.lane : ""};
+  note.insert(note.end(), job.variables.begin(), job.variables.end());
+  return note;
+}
+
+ScriptRunner::Job job_of(const std::string& entry, const state::Note& note) {
+  const std::string& lane = note.at(2);
+  return {note[0],
+          note[1],
+          {note.begin() + 3, note.end()},
+          lane.empty() ? std::nullopt : std::optional(lane.substr(3)),
+          entry};
+}
+
 class ScriptAction final : public EventSink {
  public:
   ScriptAction(const ActionSettings& settings, Command command, const ActionContext& context)
       : line_(*settings.script),
         form_(settings.argument),
         printer_(context.printer),
-        runner_(std::move(command), settings.jobs, settings.script_timeout, context.counters) {}
+        journal_(context, "script"),
+        runner_(std::move(command), settings.jobs, settings.script_timeout, context.counters,
+                journal_) {}
 
   [[nodiscard]] bool wants_rows() const override { return true; }
 
@@ -41,11 +58,16 @@ class ScriptAction final : public EventSink {
     if (event.is_ordered) job.lane = event.key.value_or("");
     append_json(job.input, event);
     job.input += '\n';
+    job.entry = journal_.add([&] { return note_of(job); });
 
     if (printer_.debugging()) printer_.debug(event.time, "-event", line_ + " " + job.argument);
     // The runner may make us wait.
     printer_.flush();
     runner_.run(std::move(job));
+  }
+
+  void resume() override {
+    for (const auto& [entry, note] : journal_.entries()) runner_.run(job_of(entry, note));
   }
 
   bool finish() override { return runner_.finish(); }
@@ -55,6 +77,7 @@ class ScriptAction final : public EventSink {
   std::string line_;
   ActionSettings::Argument form_;
   Printer& printer_;
+  Journal journal_;
   ScriptRunner runner_;
 };
 

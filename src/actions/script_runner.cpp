@@ -12,11 +12,12 @@ size_t ScriptRunner::Job::bytes() const {
 }
 
 ScriptRunner::ScriptRunner(Command command, int most_at_once, Duration timeout,
-                           ActionCounters& counters)
+                           ActionCounters& counters, const Journal& journal)
     : command_(std::move(command)),
       most_at_once_(static_cast<size_t>(most_at_once)),
       timeout_(timeout.count() > 0 ? std::optional(timeout) : std::nullopt),
-      counters_(counters) {}
+      counters_(counters),
+      journal_(journal) {}
 
 void ScriptRunner::run(Job job) {
   if (workers_.size() < most_at_once_) {
@@ -57,6 +58,7 @@ void ScriptRunner::execute(const Job& job, std::unique_lock<std::mutex>& turn) {
     all_started_ = false;
     ending.failure = error.what();
   }
+  if (!ending.failure || !abandoned_) journal_.end(job.entry);
   if (!ending.failure) {
     counters_.succeeded.add();
   } else if (!abandoned_) {

@@ -7,6 +7,7 @@
 #include <thread>
 #include <vector>
 
+#include "journal.hpp"
 #include "kinds.hpp"
 #include "lanes.hpp"
 #include "setsuna/base/bounded_queue.hpp"
@@ -28,10 +29,13 @@ class ScriptRunner {
     std::vector<std::string> variables;
     /// It starts only when the earlier jobs of this name have ended.
     std::optional<std::string> lane;
+    /// In the journal.
+    std::string entry;
   };
 
   /// A `timeout` of zero sets no limit.
-  ScriptRunner(Command command, int most_at_once, Duration timeout, ActionCounters& counters);
+  ScriptRunner(Command command, int most_at_once, Duration timeout, ActionCounters& counters,
+               const Journal& journal);
   ScriptRunner(const ScriptRunner&) = delete;
   ScriptRunner& operator=(const ScriptRunner&) = delete;
   ~ScriptRunner() { wait_for_all(); }
@@ -56,6 +60,7 @@ class ScriptRunner {
   const size_t most_at_once_;
   const std::optional<Duration> timeout_;
   ActionCounters& counters_;
+  const Journal& journal_;
   BoundedQueue<Job> queue_{waiting_event_bytes};
   Lanes<Job> lanes_{waiting_event_bytes};
   RepeatedFault failures_{"failed scripts"};

@@ -34,10 +34,12 @@ std::string without_markup(const std::string& text) {
 
 class WebhookAction final : public EventSink {
  public:
-  WebhookAction(const std::string& option, HttpClient client, const ActionContext& context)
+  WebhookAction(const std::string& option, size_t number, HttpClient client,
+                const ActionContext& context)
       : origin_(client.origin()),
         printer_(context.printer),
-        poster_(option + " " + origin_, std::move(client), context.counters) {}
+        journal_(context, fmt::format("webhook #{}", number)),
+        poster_(option + " " + origin_, std::move(client), context.counters, journal_) {}
 
   [[nodiscard]] bool wants_rows() const override { return true; }
 
@@ -48,6 +50,7 @@ class WebhookAction final : public EventSink {
     append_json_key(letter.body, "text");
     append_json(letter.body, without_markup(letter.summary));
     letter.body += '}';
+    letter.entry = journal_.add([&] { return state::Note{letter.body, letter.summary}; });
 
     if (printer_.debugging())
       printer_.debug(event.time, "--webhook", origin_ + " " + letter.summary);
@@ -56,12 +59,19 @@ class WebhookAction final : public EventSink {
     poster_.post(std::move(letter));
   }
 
+  void resume() override {
+    for (const auto& [entry, note] : journal_.entries())
+      poster_.post({note.at(0), note.at(1), entry});
+  }
+
+  void suspend() override { poster_.suspend(); }
   bool finish() override { return poster_.finish(); }
   void abandon(Haste /*haste*/) override { poster_.abandon(); }
 
  private:
   std::string origin_;
   Printer& printer_;
+  Journal journal_;
   Poster poster_;
 };
 
@@ -73,9 +83,10 @@ void add_webhook_actions(const ActionSettings& settings, const ActionContext& co
   for (size_t i = 0; i < urls.size(); ++i) {
     // Two channels of one chat differ only in the part of the URL that is not shown.
     const std::string option = urls.size() > 1 ? fmt::format("--webhook #{}", i + 1) : "--webhook";
-    HttpClient client =
-        at_place(option, [&] { return HttpClient(urls[i], "application/json", request_timeout); });
-    actions.push_back(std::make_unique<WebhookAction>(option, std::move(client), context));
+    HttpClient client = at_place(option, [&] {
+      return HttpClient({urls[i], {"Content-Type: application/json"}, request_timeout});
+    });
+    actions.push_back(std::make_unique<WebhookAction>(option, i + 1, std::move(client), context));
   }
 }
 

@@ -92,4 +92,13 @@ Command find_command(std::string_view line) {
   return {std::move(path), std::move(words)};
 }
 
+Command find_plain_command(const std::string& line) {
+  for (const std::string& word : split(line, " \t")) {
+    if (is_one_of(word, {"|", "||", "&&", ">", "<", "2>&1"}) &&
+        line.find_first_of("'\"") > line.find(word))
+      throw Error("it is run without a shell, so {} has no meaning\n  write: sh -c '…'", word);
+  }
+  return find_command(line);
+}
+
 }  // namespace setsuna

@@ -10,8 +10,30 @@
 
 namespace setsuna {
 
+namespace {
+
+constexpr int gzip_framing = 16;
+
+}  // namespace
+
+std::string gzip(std::string_view text) {
+  // The last of zlib's quick levels.
+  constexpr int level = 3;
+  z_stream stream{.next_in = reinterpret_cast<const Bytef*>(text.data()),
+                  .avail_in = static_cast<uInt>(text.size())};
+  if (deflateInit2(&stream, level, Z_DEFLATED, MAX_WBITS + gzip_framing, MAX_MEM_LEVEL,
+                   Z_DEFAULT_STRATEGY) != Z_OK)
+    throw std::bad_alloc();
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> owned(&stream, deflateEnd);
+  std::string packed(deflateBound(&stream, text.size()), '\0');
+  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_out = static_cast<uInt>(packed.size());
+  deflate(&stream, Z_FINISH);
+  packed.resize(stream.total_out);
+  return packed;
+}
+
 std::string gunzip(std::string_view packed) {
-  constexpr int gzip_framing = 16;
   z_stream stream{.next_in = reinterpret_cast<const Bytef*>(packed.data()),
                   .avail_in = static_cast<uInt>(packed.size())};
   if (inflateInit2(&stream, MAX_WBITS + gzip_framing) != Z_OK) throw std::bad_alloc();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "setsuna/base/duration.hpp"
 #include "setsuna/base/error.hpp"
@@ -27,6 +28,30 @@ Duration parse_length(std::string_view text) {
   const Duration length = parse_duration(text);
   if (length.count() == 0) throw Error("it must be longer than 0");
   return length;
+}
+
+int64_t parse_size(std::string_view text, int64_t most) {
+  const std::string lower = lower_ascii(parse_text(text));
+  double number = 0;
+  const auto [end, problem] =
+      std::from_chars(lower.data(), lower.data() + lower.size(), number, std::chars_format::fixed);
+  std::string_view unit = trim(end);
+  const size_t power =
+      unit.empty() ? std::string_view::npos : std::string_view("kmgt").find(unit[0]);
+  if (power != std::string_view::npos) {
+    number = std::ldexp(number, 10 * static_cast<int>(power + 1));
+    unit.remove_prefix(1);
+  }
+  if (problem != std::errc() || !is_one_of(unit, {"", "b", "ib"}) || !(number >= 1))
+    throw Error("expected a size such as 512k, 8m or 1g, not \"{}\"", excerpt(text));
+  if (number > static_cast<double>(most)) throw Error("the limit is {}", format_size(most));
+  return static_cast<int64_t>(number);
+}
+
+std::string parse_fixed_name(std::string_view text) {
+  if (text.find("${") != std::string_view::npos)
+    throw Error("it takes no placeholder; give each tag a <match> of its own");
+  return std::string(parse_text(text));
 }
 
 int parse_port(std::string_view text) {

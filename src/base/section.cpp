@@ -67,6 +67,9 @@ std::string value_for(const Entry& entry, std::string_view kind) {
         absl::StrReplaceAll(entry.folder, {{"[", "\\["}, {"*", "\\*"}, {"?", "\\?"}, {"{", "\\{"}});
     return (std::filesystem::path(folder) / value).lexically_normal();
   }
+  if (kind == "PATHS")
+    return (std::filesystem::path(absl::StrReplaceAll(entry.folder, {{"%", "%%"}})) / value)
+        .lexically_normal();
   if (kind == "FILE") return (std::filesystem::path(entry.folder) / value).lexically_normal();
   const std::string_view program =
       unquote(std::string_view(value).substr(0, value.find_first_of(" \t")));

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "setsuna/base/letters.hpp"
 
@@ -43,6 +44,14 @@ std::string_view unquote(std::string_view text) {
 
 std::string count_of(int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string format_size(int64_t bytes) {
+  constexpr int64_t step = 1024;
+  if (bytes < step) return count_of(bytes, "byte");
+  const int power = std::min(4, static_cast<int>(std::log2(bytes)) / 10);
+  return fmt::format("{:.4g} {}iB", std::ldexp(static_cast<double>(bytes), -10 * power),
+                     " KMGT"[power]);
 }
 
 std::string excerpt(std::string_view text) {

@@ -79,6 +79,8 @@ int main(int argc, char** argv) {
     // A write that cannot be done is to fail, not to kill.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
+    // Otherwise libmongoc leaves a file in shared memory, and crashes if that is full.
+    setenv("MONGOC_DISABLE_SHM", "1", 1);
     return setsuna::perform({argv + 1, argv + argc});
   } catch (const setsuna::OutputClosed&) {
     return setsuna::success;

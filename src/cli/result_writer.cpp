@@ -41,13 +41,8 @@ void ResultWriter::add(Value value) {
 }
 
 void ResultWriter::add_csv(Value value) {
-  std::string text = printable(to_text(value), "\t\n");
-  const std::string_view start = trim(text);
-  const bool formula =
-      !start.empty() && std::string_view("=+-@").find(start[0]) != std::string_view::npos;
-  if (value.is_text() && (text.starts_with('\t') || (formula && !is_plain_number(text))))
-    text.insert(0, "'");
-  append_csv(text_, text);
+  const std::string text = printable(to_text(value), "\t\n");
+  value.is_text() ? append_cell(text_, text) : append_csv(text_, text);
 }
 
 std::string ResultWriter::finish() {

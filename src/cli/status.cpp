@@ -97,6 +97,20 @@ ResultWriter list_daemons(const Snapshot& snapshot, OutputForm form) {
   return table;
 }
 
+ResultWriter list_outputs(const Snapshot& snapshot, OutputForm form) {
+  ResultWriter table(
+      form, {"pid", "state", "sent", "waiting_bytes", "retries", "set_aside", "dropped", "output"});
+  for (const share::Card* card : snapshot.processes()) {
+    if (card->profile().output.empty()) continue;
+    const OutputCounters& output = card->board().counters.output;
+    add_row(table, {Value(int64_t{card->profile().pid}),
+                    Value(output.is_failing.get() != 0 ? "failing" : "ok"), count(output.sent),
+                    count(output.waiting_bytes), count(output.retries), count(output.set_aside),
+                    count(output.dropped), Value(card->profile().output)});
+  }
+  return table;
+}
+
 }  // namespace
 
 std::string status(const Request& request, OutputForm form) {
@@ -108,6 +122,9 @@ std::string status(const Request& request, OutputForm form) {
   if (std::ranges::any_of(snapshot.processes(),
                           [](const auto* card) { return !card->profile().file.empty(); }))
     sections.emplace_back("routing", list_daemons(snapshot, form));
+  if (std::ranges::any_of(snapshot.processes(),
+                          [](const auto* card) { return !card->profile().output.empty(); }))
+    sections.emplace_back("outputs", list_outputs(snapshot, form));
   std::vector<std::string> parts;
   for (auto& [title, table] : sections) {
     const std::string rows = table.finish();

@@ -3,6 +3,7 @@
 #include "keys.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
+#include "setsuna/state/folder.hpp"
 #include "syntax.hpp"
 
 namespace setsuna {
@@ -33,6 +34,9 @@ class ConfigReader {
       root.entries.push_back(entry);
     }
     read_options(root, top_level_keys(), defaults_, mistakes_);
+    if (!defaults_.process.state_folder)
+      mistakes_.attempt(
+          root.place, [&] { defaults_.process.state_folder = state::default_folder(root.place); });
     pipeline_ = {
         .file = root.place, .process = defaults_.process, .publishes = !defaults_.actions.dry_run};
     pipeline_.blocks = read_blocks(root, {"source", "label"});
@@ -136,9 +140,13 @@ class ConfigReader {
     if (!is_filter && is_one_of(block.type, {"redirect", "relabel"})) block.type.clear();
     if (block.type != (is_filter ? "copy" : "")) {
       if (block.type.empty()) throw no_type(section);
-      for_each_inside(section, {}, [](const Section&) {});
       try_values(section, mistakes_);
       block.keys = {section.name, "", section.place, section.entries};
+      for_each_inside(section, !is_filter && block.type == "forward" ? Names{"server"} : Names{},
+                      [&](Section& inner) {
+                        for_each_inside(inner, {}, [](const Section&) {});
+                        block.keys.sections.push_back(inner);
+                      });
       return block;
     }
     block.label = take_label(section);
@@ -211,7 +219,8 @@ class ConfigReader {
 }  // namespace
 
 std::vector<std::string> top_level_keys() {
-  return {"masterport", "dbport", "standalone", "errorlog", "debug", "query_timeout", "dry_run"};
+  return {"masterport",    "dbport",  "standalone", "errorlog", "debug",
+          "query_timeout", "dry_run", "state_dir",  "fsync"};
 }
 
 Pipeline read_config(const std::string& path, const std::vector<Entry>& overrides,

@@ -27,7 +27,9 @@ void set_protocol(Request& request, Text name) {
 }
 
 // clang-format off
-constexpr std::array source_keys{
+constexpr std::array file_keys{
+    Key{"state_dir", "FILE", "", [](Request& r, Text path) { r.process.state_folder = path; }},
+    Key{"fsync", "", "", [](Request& r, Text on) { r.process.syncs = parse_switch(on); }},
     Key{"tag", "TAG", "", set_tag},
     Key{"bind", "ADDRESS", "", [](Request& r, Text host) { r.input.host = parse_text(host); }},
     Key{"port", "N", "", [](Request& r, Text port) { r.input.port = parse_port(port); }},
@@ -49,7 +51,7 @@ void try_value(const Entry& entry) {
   if (is_one_of(entry.key, {"trigger", "where"})) static_cast<void>(Trigger(value, entry.key));
   at_place(entry.key, [&] {
     if (entry.key == "event") find_command(value_for(entry, "COMMAND"));
-    if (entry.key == "webhook") static_cast<void>(HttpClient(value, "", {}));
+    if (entry.key == "webhook") static_cast<void>(HttpClient({value}));
     if (value.starts_with("#{") && value.ends_with('}'))
       throw Error("Ruby is not run here\n  ${{NAME}} is a variable of the environment");
     if (is_one_of(entry.key, {"regex", "multiline"}) && value.starts_with("/^"))
@@ -75,7 +77,7 @@ void read_options(const Section& section, const std::vector<std::string>& keys, 
       return std::ranges::count(keys, key_for(option.name)) > 0;
     });
   };
-  add(source_keys);
+  add(file_keys);
   for (const OptionGroup& group : option_groups()) add(group.options);
   read_keys(section, options, request, mistakes);
 }

@@ -8,7 +8,7 @@
 namespace setsuna {
 
 /// Sets a request by a section's entries, each of which must be one of `keys`: options of the
-/// command line, or keys that only a source has.
+/// command line, or keys that only the file has.
 void read_options(const Section& section, const std::vector<std::string>& keys, Request& request,
                   Mistakes& mistakes);
 

@@ -1,6 +1,7 @@
 #include <set>
 #include <span>
 
+#include "setsuna/base/text.hpp"
 #include "setsuna/config/config.hpp"
 
 namespace setsuna {
@@ -90,7 +91,9 @@ class Explorer {
     walk(block.inner, std::move(around));
     if (block.label) enter(*block.label);
     // Events enter at the top.
-    if (!block.stream.rules.empty()) enter(std::string(root_label));
+    const bool has_buffer =
+        block.kind == Block::Kind::match && !is_one_of(block.type, {"", "stdout", "null"});
+    if (!block.stream.rules.empty() || has_buffer) enter(std::string(root_label));
   }
 
   void tell(const std::string& place, std::string_view why) {

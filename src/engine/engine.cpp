@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include "ledger.hpp"
 #include "setsuna/base/duration.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
@@ -63,6 +64,7 @@ struct Engine::Parts {
   share::Notice notice;
   Router router{notice.counters().routing};
   Pace pace;
+  Ledger ledger;
   std::deque<Produce> produce;
 
   /// Guards the next two against `abandon`.
@@ -73,7 +75,6 @@ struct Engine::Parts {
 
   /// A replay's clock starts with its first record.
   std::optional<Instant> now;
-  Instant started;
   Instant next_tidy = Instant::min();
   bool has_failed = false;
 };
@@ -88,6 +89,8 @@ Engine::~Engine() = default;
 
 Wiring& Engine::wiring() const { return *parts_->wiring; }
 
+Ledger& Engine::ledger() const { return parts_->ledger; }
+
 std::unique_ptr<Wiring> Engine::plan(const Pipeline& pipeline, Mistakes mistakes) {
   const RuledStream::Surroundings surroundings{parts_->printer,
                                                parts_->produce,
@@ -96,8 +99,8 @@ std::unique_ptr<Wiring> Engine::plan(const Pipeline& pipeline, Mistakes mistakes
                                                parts_->file.has_value(),
                                                parts_->replays};
   auto next = wire(pipeline,
-                   {parts_->printer, parts_->pace, surroundings, parts_->sharing.is_wanted(),
-                    parts_->wiring.get()},
+                   {parts_->printer, parts_->pace, ledger().store(), surroundings,
+                    parts_->sharing.is_wanted(), parts_->wiring.get()},
                    mistakes);
   mistakes.throw_if_any();
   return next;
@@ -127,6 +130,7 @@ void Engine::switch_to(std::unique_ptr<Wiring> next, Instant now) {
   for (const auto& [name, known] : next->streams) {
     if (!wiring().streams.contains(name)) known.stream->leave();
   }
+  ledger().set_outboxes(wiring().outboxes);
   next.reset();
   apply_wiring();
   join(now);
@@ -155,7 +159,17 @@ void Engine::join(Instant now) {
 }
 
 void Engine::start(Instant now) {
-  if (!parts_->now) parts_->started = now;
+  if (!parts_->now) {
+    parts_->pace.started = now;
+    ledger().set_outboxes(wiring().outboxes);
+    for (const auto& [fingerprint, rule] : wiring().rules) rule->rule.resume();
+  }
+  const bool acts = std::ranges::any_of(wiring().rules,
+                                        [](const auto& each) { return each.second->has_actions; });
+  for (const Wiring::Entrance& entrance : wiring().entrances)
+    entrance.source->set_durable(ledger().store().is_open() &&
+                                 (acts || !wiring().outboxes.empty()));
+
   share::Profile profile{.pid = getpid(), .started = now};
   for (const RuledStream& stream : wiring().ruled_streams) {
     if (!parts_->file) {
@@ -174,11 +188,14 @@ void Engine::show_notices() {
   share::Membership* const database = parts_->sharing.database();
   if (!parts_->file || !parts_->publishes || database == nullptr) return;
   const int pid = getpid();
-  const Instant started = parts_->started;
+  const Instant started = parts_->pace.started;
   parts_->notice.show(*database, {.pid = pid, .started = started, .file = *parts_->file});
   for (const Wiring::Entrance& entrance : wiring().entrances)
     entrance.source->notice().show(
         *database, {.pid = pid, .started = started, .input = entrance.source->name()});
+  for (const NamedOutbox& named : wiring().outboxes)
+    named.outbox->notice().show(*database,
+                                {.pid = pid, .started = started, .output = named.outbox->name()});
   for (const auto& [fingerprint, rule] : wiring().rules) {
     rule->notice.show(*database, {.pid = pid,
                                   .started = started,
@@ -216,6 +233,17 @@ void Engine::route_produce() {
     parts_->router.send(std::move(next.batch), *wiring().top, next.lineage, next.is_used);
   }
   parts_->printer.flush();
+}
+
+void Engine::save(bool is_idle) {
+  if (ledger().save(is_idle)) review_buffers();
+}
+
+void Engine::review_buffers() {
+  if (!ledger().store().is_open()) return;
+  for (Batch& batch : ledger().review_buffers(*parts_->now))
+    parts_->produce.push_back({std::move(batch), {std::string(BufferAlerts::rule_name)}, true});
+  route_produce();
 }
 
 Instant Engine::due() const {
@@ -260,6 +288,7 @@ void Engine::tidy(Instant now) {
   for (auto& [name, known] : wiring().streams) known.stream->tidy(now);
   for (RuledStream& stream : wiring().ruled_streams) stream.tell_of_awaited(now);
   show_notices();
+  review_buffers();
   const std::lock_guard lock(parts_->mutex);
   parts_->retired.remove_if([&](RetiredRule& retired) {
     if (retired.finished.wait_for(Duration()) != std::future_status::ready) return false;
@@ -275,6 +304,7 @@ bool Engine::finish(Instant now) {
     if (!known.use.is_own)
       results.push_back(!report_columns_that_never_came(known.stream->window()));
   }
+  for (const auto& [fingerprint, rule] : wiring().rules) rule->rule.suspend();
   // Side by side, as each may wait for a receiver that has gone.
   std::vector<std::future<bool>> finished;
   for (const RuledStream& stream : wiring().ruled_streams) {
@@ -283,8 +313,13 @@ bool Engine::finish(Instant now) {
     for (const auto& rule : stream.rules())
       finished.push_back(std::async(std::launch::async, &Rule::finish, &rule->rule));
   }
-  for (std::future<bool>& each : finished) results.push_back(each.get());
+  ledger().hurry();
+  for (std::future<bool>& each : finished) {
+    while (each.wait_for(tidy_interval) != std::future_status::ready) ledger().save(true);
+    results.push_back(each.get());
+  }
   for (RetiredRule& retired : parts_->retired) results.push_back(retired.finished.get());
+  results.push_back(ledger().close());
   parts_->router.summarize();
   return std::ranges::count(results, false) == 0;
 }

@@ -17,24 +17,44 @@ constexpr Duration replay_lag = std::chrono::seconds(2);
 constexpr int busy_batches = 3;
 constexpr std::chrono::microseconds nap{250};
 
+/// How often it looks whether a full buffer has room again.
+constexpr Duration room_interval{5};
+
 /// A wait that takes this much longer than was asked for means that the process was stopped.
 constexpr Duration oversleep{250};
 
 }  // namespace
 
-bool Feeder::step() {
+bool Feeder::step(Sources sources) {
+  Ledger& ledger = engine_.ledger();
+  if (sources == Sources::ending && ledger.is_failing()) ledger.break_promises();
+  if (sources == Sources::running && ledger.is_full()) {
+    hold_back();
+    return false;
+  }
   std::optional<Arrival> arrival = inbox_.try_pop();
-  if (!arrival) arrival = wait();
-  if (!arrival) return false;
-  feed(std::move(*arrival));
-  return true;
+  if (!arrival) {
+    engine_.save(true);
+    arrival = wait();
+  }
+  if (arrival) feed(std::move(*arrival));
+  engine_.save(false);
+  return arrival.has_value();
 }
 
 void Feeder::drain() {
-  for (size_t left = inbox_.size(); left > 0; --left) step();
+  for (size_t left = inbox_.size(); left > 0; --left) step(Sources::ending);
+}
+
+void Feeder::hold_back() {
+  engine_.save(true);
+  const Duration unheld = steady_time() - inbox_.time_full();
+  std::this_thread::sleep_for(room_interval);
+  if (inbox_.size() > 0) stopped_ += steady_time() - inbox_.time_full() - unheld;
 }
 
 void Feeder::idle() {
+  if (inbox_.size() > 0 && !engine_.ledger().is_full()) return;
   const auto time = now();
   if (!time) return;
   keep_pace(inbox_.time_full());
@@ -52,6 +72,8 @@ std::optional<Arrival> Feeder::wait() {
   Duration patience = idle_interval;
   if (const auto time = now(); time && engine_.due() < *time + patience)
     patience = std::max(engine_.due() - *time + Duration(1), Duration());
+  if (const auto due = engine_.ledger().due())
+    patience = std::clamp(*due - steady_time(), Duration(), patience);
   const Duration expected = steady_time() + patience;
   std::optional<Arrival> arrival = inbox_.pop(patience);
   if (const Duration late = steady_time() - expected; late > oversleep) stopped_ += late;
@@ -59,12 +81,21 @@ std::optional<Arrival> Feeder::wait() {
 }
 
 void Feeder::feed(Arrival arrival) {
-  const BatchView records = arrival.batch.view();
+  keep_pace(arrival.held);
+  for (Batch& batch : arrival.delivery.batches) feed(*arrival.source, std::move(batch));
+  for (state::Edit& edit : arrival.delivery.edits) arrival.source->notebook().edit(std::move(edit));
+  if (!arrival.receipt) return;
+  engine_.ledger().promise(std::move(*arrival.receipt));
+  // Such a sender would wait through a nap.
+  in_this_millisecond_ = 0;
+}
+
+void Feeder::feed(const Source& source, Batch batch) {
+  const BatchView records = batch.view();
   const Instant first = records.time(0);
   const Instant last = records.time(records.size() - 1);
   in_this_millisecond_ = std::exchange(latest_, first) == first ? in_this_millisecond_ + 1 : 0;
-  keep_pace(arrival.held);
-  engine_.accept(*arrival.source, std::move(arrival.batch));
+  engine_.accept(source, std::move(batch));
   if (replays_) replay_start_ = last - steady_time();
 }
 

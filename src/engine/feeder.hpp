@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ledger.hpp"
 #include "setsuna/engine/engine.hpp"
 #include "source.hpp"
 
@@ -11,17 +12,23 @@ class Feeder {
   Feeder(Inbox& inbox, Engine& engine, bool replays)
       : inbox_(inbox), engine_(engine), replays_(replays) {}
 
-  /// Hands over one batch, or waits a while for one. Returns whether there was one.
-  bool step();
+  /// An ending source is not held back, however full the buffers are.
+  enum class Sources { running, ending };
+
+  /// Hands over one delivery, or waits a while for one, or for room. Returns whether it has handed
+  /// one over.
+  bool step(Sources sources);
   /// Hands over the batches that are waiting now.
   void drain();
-  /// Lets the engine's time catch up, as no batch has come.
+  /// Lets the engine's time catch up, unless a batch is ready for it.
   void idle();
 
  private:
   [[nodiscard]] std::optional<Instant> now() const;
   std::optional<Arrival> wait();
+  void hold_back();
   void feed(Arrival arrival);
+  void feed(const Source& source, Batch batch);
   void keep_pace(Duration held);
 
   Inbox& inbox_;
@@ -32,6 +39,7 @@ class Feeder {
   /// In a replay: the last record's time, less the steady time at which it was handled.
   std::optional<Instant> replay_start_;
   Duration held_{};
+  /// For how long else the engine has taken nothing that was sent.
   Duration stopped_{};
 };
 

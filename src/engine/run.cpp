@@ -41,17 +41,24 @@ class Runner {
     const absl::Cleanup end_sources = [this] {
       stop();
       inbox_.close();
+      // No sender may be left waiting for its receipt.
+      while (inbox_.try_pop()) {
+      }
+      engine_.ledger().break_promises();
+      engine_.ledger().store().on_first_edit({});
       for (const auto& source : sources_of(engine_.wiring())) source->wait();
     };
+    open_state();
     for (const auto& source : sources_of(engine_.wiring())) source->open();
     engine_.start(wall_time());
     start_sources();
     while (true) {
-      const bool was_fed = feeder_.step();
+      const bool was_fed =
+          feeder_.step(is_stopping_ ? Feeder::Sources::ending : Feeder::Sources::running);
       if (wants_reload_.exchange(false) && !is_stopping_) reload();
       if (was_fed) continue;
       if (have_ended(sources_)) break;
-      if (inbox_.size() == 0) feeder_.idle();
+      feeder_.idle();
     }
     feeder_.drain();
     engine_.end_input();
@@ -72,6 +79,19 @@ class Runner {
   }
 
  private:
+  /// A dry run must leave no trace.
+  void open_state() {
+    if (!pipeline_.file) return;
+    if (!pipeline_.publishes) {
+      for (const NamedOutbox& named : engine_.wiring().outboxes)
+        report(fmt::format("dry run: {} is sent nothing", named.outbox->name()));
+      return;
+    }
+    const ProcessSettings& process = pipeline_.process;
+    at_place("state_dir", [&] { engine_.ledger().open(*process.state_folder, process.syncs); });
+    engine_.ledger().store().on_first_edit([this] { inbox_.nudge(); });
+  }
+
   void start_sources() {
     const std::lock_guard lock(mutex_);
     sources_ = sources_of(engine_.wiring());
@@ -79,6 +99,7 @@ class Runner {
       source->start(inbox_);
       if (is_stopping_) source->stop();
     }
+    engine_.ledger().forget_unclaimed();
   }
 
   /// Also reports why, for any that has failed. What that one gave before is handled first.
@@ -129,8 +150,8 @@ class Runner {
       std::ranges::any_of(going, wants_its_port) ? waiting.push_back(source) : source->open();
     }
     for (const auto& source : going) source->stop();
-    while (!have_ended(going)) feeder_.step();
-    feeder_.drain();
+    while (!have_ended(going)) feeder_.step(Feeder::Sources::ending);
+    if (!going.empty()) feeder_.drain();
     try {
       for (const auto& source : waiting) source->open();
     } catch (const Error&) {

@@ -3,6 +3,7 @@
 #include <absl/cleanup/cleanup.h>
 #include <unistd.h>
 
+#include "setsuna/base/hash.hpp"
 #include "setsuna/base/text.hpp"
 
 namespace setsuna {
@@ -10,12 +11,17 @@ namespace {
 
 /// A record is work as well as bytes, and all that is queued must be done before an exit.
 constexpr size_t least_record_bytes = 48;
+constexpr size_t edit_bytes = 512;
 
 }  // namespace
 
-Source::Source(std::vector<InputSettings> settings, InputCounters* counters)
+Source::Source(std::vector<InputSettings> settings, InputCounters* counters, state::Store& store,
+               const std::string& identity)
     : settings_(std::move(settings)),
       counters_(counters != nullptr ? *counters : notice_.counters().input),
+      store_(store),
+      kind_(fmt::format("source {} ", settings_.front().type)),
+      notebook_(store, fmt::format("{}{:016x}", kind_, stable_hash(identity))),
       inputs_(make_inputs(settings_, *this, counters_)) {}
 
 std::vector<Claim> Source::claims() const {
@@ -37,9 +43,19 @@ void Source::open() {
   is_open_ = true;
 }
 
+void Source::inherit_notes() {
+  if (!notebook_.read().empty()) return;
+  for (const std::string& owner : store_.unclaimed()) {
+    if (!owner.starts_with(kind_)) continue;
+    for (const auto& [key, note] : state::Notebook(store_, owner).read()) notebook_.put(key, note);
+  }
+}
+
 void Source::start(Inbox& inbox) {
   if (!threads_.empty()) return;
   inbox_ = &inbox;
+  inherit_notes();
+  for (const auto& input : inputs_) input->resume(notebook_);
   running_ = inputs_.size();
   for (const auto& input : inputs_) {
     // On stderr even with an error log, as a free port is learned from it.
@@ -80,13 +96,26 @@ void Source::renew() {
   stop_ = std::make_unique<StopFlag>();
 }
 
-bool Source::accept(Batch batch) {
-  const uint32_t records = batch.view().size();
-  const bool counts = !batch.is_bad;
-  const size_t bytes = sizeof batch + std::max(batch.bytes.size(), records * least_record_bytes);
-  if (!inbox_->push({this, std::move(batch), inbox_->time_full()}, bytes)) return false;
-  if (counts) counters_.accepted.add(records);
-  return true;
+bool Source::deliver(Delivery delivery) {
+  const bool waits = delivery.is_awaited && is_durable_;
+  if (!waits && delivery.batches.empty() && delivery.edits.empty()) return true;
+  size_t bytes = sizeof(Arrival) + delivery.edits.size() * edit_bytes;
+  int64_t records = 0;
+  for (const Batch& batch : delivery.batches) {
+    bytes += sizeof batch + std::max(batch.bytes.size(), batch.view().size() * least_record_bytes);
+    if (!batch.is_bad) records += batch.view().size();
+  }
+  Arrival arrival{this, std::move(delivery), inbox_->time_full()};
+  std::future<void> receipt;
+  if (waits) receipt = arrival.receipt.emplace().get_future();
+  if (!inbox_->push(std::move(arrival), bytes)) return false;
+  counters_.accepted.add(records);
+  try {
+    if (waits) receipt.get();
+    return true;
+  } catch (const std::future_error&) {
+    return false;
+  }
 }
 
 }  // namespace setsuna

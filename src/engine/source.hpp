@@ -13,19 +13,23 @@ class Source;
 
 struct Arrival {
   const Source* source;
-  Batch batch;
+  Delivery delivery;
   /// For how long in all the inputs had been kept waiting before it.
   Duration held;
+  /// If its input waits for it to be safe.
+  std::optional<std::promise<void>> receipt;
 };
 
 /// The batches that wait for the engine.
 using Inbox = BoundedQueue<Arrival>;
 
 /// A source's inputs and their threads. It outlasts a reload that does not change it.
-class Source final : BatchSink {
+class Source final : InputSink {
  public:
-  /// With no `counters` it has its own, on a card. Throws Error for bad settings.
-  Source(std::vector<InputSettings> settings, InputCounters* counters);
+  /// With no `counters` it has its own, on a card. It has the notes of an earlier source with the
+  /// same `identity`. Throws Error for bad settings.
+  Source(std::vector<InputSettings> settings, InputCounters* counters, state::Store& store,
+         const std::string& identity);
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
   /// Its inbox must have room, or be closed.
@@ -36,9 +40,13 @@ class Source final : BatchSink {
   [[nodiscard]] std::string name() const;
   [[nodiscard]] share::Notice& notice() { return notice_; }
 
+  [[nodiscard]] const state::Notebook& notebook() const { return notebook_; }
+  void set_durable(bool is_durable) { is_durable_ = is_durable; }
+
   /// Starts to listen, unless it does. Throws Error.
   void open();
-  /// Starts the threads, unless they have been. When one input ends, the others are stopped.
+  /// Starts the threads, unless they have been. A source with no notes takes over those that
+  /// sources of its type have left. When one input ends, the others are stopped.
   void start(Inbox& inbox);
   /// Any thread may call it.
   void stop() const { stop_->raise(); }
@@ -52,11 +60,18 @@ class Source final : BatchSink {
   void renew();
 
  private:
-  bool accept(Batch batch) override;
+  [[nodiscard]] bool is_durable() const override { return is_durable_; }
+  bool deliver(Delivery delivery) override;
+  void inherit_notes();
 
   std::vector<InputSettings> settings_;
   share::Notice notice_;
   InputCounters& counters_;
+  state::Store& store_;
+  /// What the owners of the notes of its type start with.
+  std::string kind_;
+  state::Notebook notebook_;
+  std::atomic<bool> is_durable_ = false;
   std::vector<std::unique_ptr<Input>> inputs_;
   bool is_open_ = false;
   std::unique_ptr<StopFlag> stop_ = std::make_unique<StopFlag>();

@@ -23,18 +23,18 @@ StandingRule::StandingRule(const RuleSettings& settings, const std::shared_ptr<S
                  std::shared_ptr<Stream> found = surroundings.find_stream(name);
                  return found ? &streams.emplace_back(std::move(found))->window() : nullptr;
                }),
-      rule(
-          settings.condition, settings.alert,
-          {own->window(), database, surroundings.printer,
-           (surroundings.in_daemon ? notice.counters() : own->counters()).rule, surroundings.pace}),
+      rule(settings.condition, settings.alert,
+           {own->window(), database, surroundings.printer,
+            (surroundings.in_daemon ? notice.counters() : own->counters()).rule, surroundings.pace,
+            surroundings.store}),
       description(describe(settings.condition)) {
   std::optional<Printed> otherwise;
   if (!surroundings.in_daemon)
     otherwise = settings.alert == AlertSettings() ? Printed::record : Printed::event;
   Counters& counters = surroundings.in_daemon ? notice.counters() : own->counters();
-  for (auto& action :
-       make_actions(settings.actions, otherwise,
-                    {own->window(), database, surroundings.printer, counters.actions})) {
+  for (auto& action : make_actions(settings.actions, otherwise,
+                                   {own->window(), database, surroundings.printer, counters.actions,
+                                    surroundings.store, rule.name()})) {
     rule.add_action(std::move(action));
     has_actions = true;
   }

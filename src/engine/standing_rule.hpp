@@ -15,6 +15,7 @@ struct StandingRule {
   struct Surroundings {
     Printer& printer;
     const Pace& pace;
+    state::Store& store;
     /// It has a card of its own, and its events are routed.
     bool in_daemon;
     /// Null if there can be no such stream.

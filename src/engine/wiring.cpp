@@ -4,7 +4,6 @@
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/filters/filters.hpp"
-#include "setsuna/outputs/outputs.hpp"
 
 namespace setsuna {
 namespace {
@@ -76,10 +75,7 @@ class Wirer {
           if (!in_daemon()) added = filter.added_columns();
           step.work = &filter;
         } else if (!block.type.empty()) {
-          step.work =
-              wiring_->outputs
-                  .emplace_back(make_output(block.type, block.keys, {context_.printer}, mistakes_))
-                  .get();
+          step.work = &add_output(block);
         } else if (block.label) {
           step.work = Bus::Jump{&label(*block.label)};
         } else {
@@ -99,15 +95,41 @@ class Wirer {
                 join(names, " "));
   }
 
+  /// Parts may have state, so two that are written alike are still two.
+  template <typename Part, typename Make>
+  static Part& keep_or_make(const std::multimap<std::string, std::shared_ptr<Part>>& present,
+                            std::multimap<std::string, std::shared_ptr<Part>>& next,
+                            const std::string& fingerprint, const Make& make) {
+    const auto [first, end] = present.equal_range(fingerprint);
+    const auto twins = static_cast<int64_t>(next.count(fingerprint));
+    return *next.emplace(fingerprint, twins < std::distance(first, end)
+                                          ? std::next(first, twins)->second
+                                          : make())
+                ->second;
+  }
+
   Filter& add_filter(const Block& block) {
-    const std::string fingerprint = block.type + block.keys.fingerprint();
-    // Filters may have state, so two that are written alike are still two.
-    const auto [first, end] = present_.filters.equal_range(fingerprint);
-    const auto twins = static_cast<int64_t>(wiring_->filters.count(fingerprint));
-    std::shared_ptr<Filter> filter = twins < std::distance(first, end)
-                                         ? std::next(first, twins)->second
-                                         : make_filter(block.type, block.keys, mistakes_);
-    return *wiring_->filters.emplace(fingerprint, std::move(filter))->second;
+    return keep_or_make(
+        present_.filters, wiring_->filters, block.type + block.keys.fingerprint(),
+        [&] { return std::shared_ptr(make_filter(block.type, block.keys, mistakes_)); });
+  }
+
+  Output& add_output(const Block& block) {
+    std::string fingerprint = block.type + block.keys.fingerprint();
+    for (const Section& inner : block.keys.sections) fingerprint += inner.fingerprint();
+    const OutputParts& parts = keep_or_make(present_.outputs, wiring_->outputs, fingerprint, [&] {
+      return std::make_shared<OutputParts>(
+          make_output(block.type, block.keys, {context_.printer}, mistakes_));
+    });
+    for (const auto& outbox : parts.outboxes) {
+      NamedOutbox named(*outbox, block.type, fingerprint);
+      while (std::ranges::count(wiring_->outboxes, named.folder, &NamedOutbox::folder) > 0) {
+        if (outbox->settings().id) throw Error("another output has the id {}", named.folder);
+        named.folder += '_';
+      }
+      wiring_->outboxes.push_back(std::move(named));
+    }
+    return *parts.output;
   }
 
   /// A one-liner's stream also has the columns that its filter `adds`.
@@ -138,8 +160,8 @@ class Wirer {
             ? old->second
             : std::make_shared<StandingRule>(
                   settings, own,
-                  StandingRule::Surroundings{context_.printer, context_.pace, in_daemon(),
-                                             find_stream});
+                  StandingRule::Surroundings{context_.printer, context_.pace, context_.store,
+                                             in_daemon(), find_stream});
     if (stream.format.scales_sizes) rule->rule.refuse_sizes();
     for (const auto& each : rule->streams) {
       const std::string& name = each->window().name();
@@ -180,9 +202,13 @@ class Wirer {
     InputCounters* counters = in_daemon() || wiring_->ruled_streams.empty()
                                   ? nullptr
                                   : &wiring_->ruled_streams.front().own().counters().input;
-    std::shared_ptr<Source> source = old != present_.entrances.end()
-                                         ? old->source
-                                         : std::make_shared<Source>(settings.inputs, counters);
+    const auto twins = std::ranges::count(wiring_->entrances, settings.fingerprint,
+                                          &Wiring::Entrance::fingerprint);
+    std::shared_ptr<Source> source =
+        old != present_.entrances.end()
+            ? old->source
+            : std::make_shared<Source>(settings.inputs, counters, context_.store,
+                                       fmt::format("{} {}", twins, settings.fingerprint));
     for (const Claim& claim : in_daemon() ? source->claims() : std::vector<Claim>()) {
       for (const auto& [held, place] : claims_) {
         if (claim.clashes_with(held))

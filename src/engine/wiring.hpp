@@ -5,7 +5,9 @@
 #include <map>
 #include <memory>
 
+#include "buffer_shelf.hpp"
 #include "ruled_stream.hpp"
+#include "setsuna/outputs/outputs.hpp"
 #include "setsuna/routing/bus.hpp"
 #include "source.hpp"
 
@@ -34,8 +36,10 @@ struct Wiring {
   std::map<std::string, std::shared_ptr<StandingRule>> rules;
   std::multimap<std::string, std::shared_ptr<Filter>> filters;
 
+  std::multimap<std::string, std::shared_ptr<OutputParts>> outputs;
+
+  std::vector<NamedOutbox> outboxes;
   std::list<RuledStream> ruled_streams;
-  std::vector<std::unique_ptr<Output>> outputs;
   std::deque<Bus> buses;
   Bus* top = nullptr;
   Bus* errors = nullptr;
@@ -46,6 +50,7 @@ struct Wiring {
 struct WiringContext {
   Printer& printer;
   const Pace& pace;
+  state::Store& store;
   RuledStream::Surroundings surroundings;
   /// Whether a query may name another process's stream.
   bool shares;

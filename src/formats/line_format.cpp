@@ -43,6 +43,11 @@ class LineFormat final : public Format {
     return (first_line_ ? multiline_pause : short_pause) - silence_;
   }
 
+  [[nodiscard]] int64_t held_lines() const override {
+    const int64_t first = joined_start_ != 0 ? joined_start_ : parser_->first_held_line();
+    return first == 0 ? 0 : lines_.whole_lines() - first + 1;
+  }
+
   void waited(Wait silence, Instant now, BatchSink& sink) override {
     silence_ += silence;
     if (patience().value_or(Wait::max()) > Wait()) return;

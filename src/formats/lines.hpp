@@ -43,6 +43,7 @@ class LineCutter {
     }
   }
 
+  [[nodiscard]] int64_t whole_lines() const { return count_ - (discarding_ ? 1 : 0); }
   [[nodiscard]] bool has_partial() const { return !partial_.empty(); }
 
   /// Takes an unfinished line as a whole one.

@@ -70,13 +70,17 @@ void append_value(std::string& out, ondemand::value value, size_t depth) {
   out += token == "null" ? '\xC0' : token == "true" ? '\xC3' : '\xC2';
 }
 
-void append_nested(std::string& out, std::string_view json) {
+std::string pack_json(std::string_view json, size_t depth) {
+  thread_local ondemand::parser parser;
+  const simdjson::padded_string padded(json);
+  std::string packed;
   try {
-    out += from_json(json);
-  } catch (const Error&) {
-    // It has an escape that stands for no character.
-    append_text(out, json);
+    ondemand::document document = parser.iterate(padded);
+    append_value(packed, document.get_value(), depth);
+  } catch (const simdjson::simdjson_error& error) {
+    throw Error("it is not JSON: {}", error.what());
   }
+  return packed;
 }
 
 }  // namespace
@@ -129,17 +133,16 @@ void append_record(std::string& out, const Record& record) {
   }
 }
 
-std::string from_json(std::string_view json) {
-  thread_local ondemand::parser parser;
-  const simdjson::padded_string padded(json);
-  std::string packed;
+void append_nested(std::string& out, std::string_view json) {
+  // A record and its entry lie around it.
+  constexpr size_t depth = 3;
   try {
-    ondemand::document document = parser.iterate(padded);
-    append_value(packed, document.get_value(), 0);
-  } catch (const simdjson::simdjson_error& error) {
-    throw Error("it is not JSON: {}", error.what());
+    out += pack_json(json, depth);
+  } catch (const Error&) {
+    append_text(out, json);
   }
-  return packed;
 }
+
+std::string from_json(std::string_view json) { return pack_json(json, 0); }
 
 }  // namespace setsuna::msgpack

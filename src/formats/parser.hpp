@@ -23,6 +23,9 @@ class Parser {
   /// Whether it holds lines that a short silence would decide.
   [[nodiscard]] virtual bool is_undecided() const { return false; }
   virtual void decide(Records& /*records*/) {}
+  /// The number of the first line of a record that it has not given yet, or 0.
+  [[nodiscard]] virtual int64_t first_held_line() const { return 0; }
+
   /// There are no more lines.
   virtual void end(Format::Ending /*ending*/, Records& /*records*/) {}
 };

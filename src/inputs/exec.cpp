@@ -23,15 +23,6 @@ constexpr Duration longest_back_off = 1min;
 /// A command that runs at intervals has this long, or one interval.
 constexpr Duration least_timeout = 1min;
 
-Command find_plain_command(const std::string& line) {
-  for (const std::string& word : split(line, " \t")) {
-    if (is_one_of(word, {"|", "||", "&&", ">", "<", "2>&1"}) &&
-        line.find_first_of("'\"") > line.find(word))
-      throw Error("it is run without a shell, so {} has no meaning\n  write: sh -c '…'", word);
-  }
-  return find_command(line);
-}
-
 /// Runs a command and reads its output: again whenever it has ended, or at each interval.
 class ExecInput final : public Input {
  public:

@@ -189,9 +189,9 @@ class HttpInput final : public ServerInput, HttpService {
     for (Batch& batch : batches) {
       batch.tag = envelope.tag;
       if (envelope.time) batch.event_times.assign(batch.view().size(), *envelope.time);
-      if (!intake().accept(std::move(batch)))
-        throw HttpRefusal(500, Error("the server has failed, and is stopping"));
     }
+    if (!batches.empty() && !intake().deliver({.batches = std::move(batches), .is_awaited = true}))
+      throw HttpRefusal(500, Error("the server has failed, and is stopping"));
   }
 
   std::string context_;

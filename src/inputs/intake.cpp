@@ -5,7 +5,7 @@
 
 namespace setsuna {
 
-Intake::Intake(const InputSettings& settings, BatchSink& sink, InputCounters& counters)
+Intake::Intake(const InputSettings& settings, InputSink& sink, InputCounters& counters)
     : sink_(sink),
       counters_(counters),
       is_routed_(settings.is_routed),
@@ -21,8 +21,16 @@ Intake::~Intake() {
 }
 
 bool Intake::accept(Batch batch) {
-  if (batch.tag.empty()) batch.tag = tag_;
-  return sink_.accept(std::move(batch));
+  Delivery delivery;
+  delivery.batches.push_back(std::move(batch));
+  return deliver(std::move(delivery));
+}
+
+bool Intake::deliver(Delivery delivery) {
+  for (Batch& batch : delivery.batches) {
+    if (batch.tag.empty()) batch.tag = tag_;
+  }
+  return sink_.deliver(std::move(delivery));
 }
 
 std::unique_ptr<Format> Intake::make_format(const FormatSettings& settings,

@@ -14,13 +14,16 @@ namespace setsuna {
 /// The way in for one source's records, and what its senders have in common. Any thread may use it.
 class Intake final : public BatchSink {
  public:
-  Intake(const InputSettings& settings, BatchSink& sink, InputCounters& counters);
+  Intake(const InputSettings& settings, InputSink& sink, InputCounters& counters);
   Intake(const Intake&) = delete;
   Intake& operator=(const Intake&) = delete;
   ~Intake() override;
 
   /// A batch with no tag gets the source's.
   bool accept(Batch batch) override;
+  /// The same. See InputSink.
+  bool deliver(Delivery delivery);
+  [[nodiscard]] bool is_durable() const { return sink_.is_durable(); }
   [[nodiscard]] const std::string& tag() const { return tag_; }
   [[nodiscard]] InputCounters& counters() const { return counters_; }
 
@@ -53,7 +56,7 @@ class Intake final : public BatchSink {
   void pass_on(const std::string& tag, std::string_view origin, std::string_view text,
                std::string_view cause);
 
-  BatchSink& sink_;
+  InputSink& sink_;
   InputCounters& counters_;
   bool is_routed_;
   std::string tag_;
@@ -65,21 +68,6 @@ class Intake final : public BatchSink {
   RepeatedFault refusals_{"refused messages"};
   RepeatedFault bad_records_{"bad records"};
   RepeatedFault faults_{"faults of a source"};
-};
-
-/// Gives batches a tag on their way to a sink.
-class TaggingSink final : public BatchSink {
- public:
-  TaggingSink(BatchSink& sink, std::string tag) : sink_(sink), tag_(std::move(tag)) {}
-
-  bool accept(Batch batch) override {
-    batch.tag = tag_;
-    return sink_.accept(std::move(batch));
-  }
-
- private:
-  BatchSink& sink_;
-  std::string tag_;
 };
 
 /// Where lines come from a file or a socket and nothing says how to split them, each is one field.

@@ -37,7 +37,7 @@ const InputKind& kind_of(std::string_view type) {
 }  // namespace
 
 std::vector<std::unique_ptr<Input>> make_inputs(const std::vector<InputSettings>& settings,
-                                                BatchSink& sink, InputCounters& counters) {
+                                                InputSink& sink, InputCounters& counters) {
   const auto intake = std::make_shared<Intake>(settings.front(), sink, counters);
   std::vector<std::unique_ptr<Input>> inputs;
   inputs.reserve(settings.size());

@@ -18,7 +18,12 @@ class RpcInput final : public ServerInput {
     // Left untouched, it costs an idle connection no memory.
     std::array<char, read_size> buffer;
     while (const size_t size = socket.receive(buffer)) {
-      if (!session.receive({buffer.data(), size}, wall_time(), socket.replies())) return;
+      std::string& replies = socket.replies();
+      const size_t earlier = replies.size();
+      const bool goes_on = session.receive({buffer.data(), size}, wall_time(), replies);
+      if (replies.size() > earlier && !intake().deliver({.is_awaited = true}))
+        return replies.resize(earlier);
+      if (!goes_on) return;
     }
   }
 };

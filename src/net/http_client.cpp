@@ -1,17 +1,11 @@
 #include "setsuna/net/http_client.hpp"
 
-#include <curl/curl.h>
-
-#include <cstdlib>
-
+#include "curl.hpp"
 #include "setsuna/base/error.hpp"
 #include "setsuna/base/text.hpp"
 
 namespace setsuna {
 namespace {
-
-template <typename Object>
-using Owned = std::unique_ptr<Object, void (*)(Object*)>;
 
 std::string part_of(CURLU* url, CURLUPart which) {
   char* text = nullptr;
@@ -33,7 +27,10 @@ std::string origin_of(const std::string& text) {
                      port.empty() ? "" : ":", port);
 }
 
-size_t discard(char* /*bytes*/, size_t size, size_t count, void* /*unused*/) {
+size_t keep_start(char* bytes, size_t size, size_t count, void* body) {
+  constexpr size_t most_kept = 1UL << 20;
+  std::string& kept = *static_cast<std::string*>(body);
+  kept.append(bytes, std::min(size * count, most_kept - kept.size()));
   return size * count;
 }
 
@@ -41,25 +38,27 @@ size_t discard(char* /*bytes*/, size_t size, size_t count, void* /*unused*/) {
 
 struct HttpClient::Parts {
   std::string origin;
-  Owned<curl_slist> headers{nullptr, curl_slist_free_all};
-  Owned<CURL> handle{curl_easy_init(), curl_easy_cleanup};
+  Settings settings;
+  Owned<CURL> handle = make_curl(settings.authorities);
 };
 
-HttpClient::HttpClient(const std::string& url, std::string_view content_type, Duration timeout)
-    : parts_(std::make_unique<Parts>(Parts{origin_of(url)})) {
-  curl_slist* const headers = curl_slist_append(nullptr, "Expect:");
-  parts_->headers.reset(headers);
-  curl_slist_append(headers, fmt::format("Content-Type: {}", content_type).c_str());
-
+HttpClient::HttpClient(Settings settings)
+    : parts_(std::make_unique<Parts>(Parts{origin_of(settings.url), std::move(settings)})) {
+  constexpr long silent_seconds = 60;
+  constexpr long connect_seconds = 10;
+  const Settings& own = parts_->settings;
   CURL* const handle = parts_->handle.get();
-  curl_easy_setopt(handle, CURLOPT_URL, url.c_str());
-  curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers);
   curl_easy_setopt(handle, CURLOPT_USERAGENT, "setsuna");
-  curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, long{timeout.count()});
-  curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, discard);
-  if (const char* authorities = std::getenv("SSL_CERT_FILE"))
-    curl_easy_setopt(handle, CURLOPT_CAINFO, authorities);
+  curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, long{own.timeout.count()});
+  curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, connect_seconds);
+  curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, silent_seconds);
+  curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, keep_start);
+  if (own.user) curl_easy_setopt(handle, CURLOPT_USERNAME, own.user->c_str());
+  if (own.password) curl_easy_setopt(handle, CURLOPT_PASSWORD, own.password->c_str());
+  if (own.s3_region)
+    curl_easy_setopt(handle, CURLOPT_AWS_SIGV4,
+                     fmt::format("aws:amz:{}:s3", *own.s3_region).c_str());
 }
 
 HttpClient::HttpClient(HttpClient&& other) noexcept = default;
@@ -68,23 +67,42 @@ HttpClient::~HttpClient() = default;
 
 const std::string& HttpClient::origin() const { return parts_->origin; }
 
-HttpClient::Reply HttpClient::post(std::string_view body) {
-  using Outcome = Reply::Outcome;
+HttpClient::Reply HttpClient::send(const Request& request) {
+  // Otherwise it would wait to be asked for a large body. A signature would cover this header,
+  // though it is not sent.
+  const Owned<curl_slist> headers(
+      curl_slist_append(nullptr, parts_->settings.s3_region ? "Accept: */*" : "Expect:"),
+      curl_slist_free_all);
+  for (const auto* lines : {&std::as_const(parts_->settings.headers), &request.headers}) {
+    for (const std::string& line : *lines) curl_slist_append(headers.get(), line.c_str());
+  }
+  Reply reply;
   CURL* const handle = parts_->handle.get();
-  curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
-  curl_easy_setopt(handle, CURLOPT_POSTFIELDS, body.data());
-  const CURLcode code = curl_easy_perform(handle);
+  curl_easy_setopt(handle, CURLOPT_URL, (parts_->settings.url + request.tail).c_str());
+  curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request.method);
+  curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
+  curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE,
+                   static_cast<curl_off_t>(request.body.size()));
+  curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request.body.data());
+  curl_easy_setopt(handle, CURLOPT_WRITEDATA, &reply.body);
+  const CURLcode code = perform(handle, request.stop);
 
-  long status = 0;
   curl_off_t seconds = 0;
-  curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
+  curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &reply.status);
   curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &seconds);
-  // The status is the answer, whatever then becomes of the body.
-  if (status / 100 == 2) return {Outcome::taken};
-  if (code != CURLE_OK) return {Outcome::try_again, curl_easy_strerror(code)};
-  const bool may_pass = status >= 500 || status == 408 || status == 429;
-  return {may_pass ? Outcome::try_again : Outcome::refused, fmt::format("HTTP status {}", status),
-          std::chrono::seconds(std::clamp<curl_off_t>(seconds, 0, INT32_MAX))};
+  reply.retry_after = std::chrono::seconds(std::clamp<curl_off_t>(seconds, 0, INT32_MAX));
+  // A final status is the answer, whatever then becomes of the body.
+  if (reply.status < 200) reply.status = 0;
+  if (!reply.is_good())
+    reply.problem =
+        reply.status == 0 ? curl_easy_strerror(code) : fmt::format("HTTP status {}", reply.status);
+  return reply;
+}
+
+std::string percent_encode(std::string_view text) {
+  const Owned<void> encoded(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())),
+                            curl_free);
+  return static_cast<const char*>(encoded.get());
 }
 
 }  // namespace setsuna

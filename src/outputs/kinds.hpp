@@ -4,9 +4,19 @@
 
 namespace setsuna {
 
-using MakeOutput = std::unique_ptr<Output>(const Section&, const OutputContext&, Mistakes&);
+using MakeOutput = OutputParts(const Section&, const OutputContext&, Mistakes&);
 
 MakeOutput make_stdout_output;
 MakeOutput make_null_output;
+
+// destinations/
+MakeOutput make_file_output;
+MakeOutput make_forward_output;
+MakeOutput make_http_output;
+MakeOutput make_exec_output;
+MakeOutput make_s3_output;
+MakeOutput make_mongo_output;
+MakeOutput make_clickhouse_output;
+MakeOutput make_sqlite_output;
 
 }  // namespace setsuna

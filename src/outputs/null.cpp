@@ -10,10 +10,10 @@ class NullOutput final : public Output {
 
 }  // namespace
 
-std::unique_ptr<Output> make_null_output(const Section& keys, const OutputContext& /*context*/,
-                                         Mistakes& mistakes) {
+OutputParts make_null_output(const Section& keys, const OutputContext& /*context*/,
+                             Mistakes& mistakes) {
   refuse_keys(keys, mistakes);
-  return std::make_unique<NullOutput>();
+  return {.output = std::make_unique<NullOutput>()};
 }
 
 }  // namespace setsuna

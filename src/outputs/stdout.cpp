@@ -22,10 +22,10 @@ class StdoutOutput final : public Output {
 
 }  // namespace
 
-std::unique_ptr<Output> make_stdout_output(const Section& keys, const OutputContext& context,
-                                           Mistakes& mistakes) {
+OutputParts make_stdout_output(const Section& keys, const OutputContext& context,
+                               Mistakes& mistakes) {
   refuse_keys(keys, mistakes);
-  return std::make_unique<StdoutOutput>(context.printer);
+  return {.output = std::make_unique<StdoutOutput>(context.printer)};
 }
 
 }  // namespace setsuna

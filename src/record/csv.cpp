@@ -1,5 +1,7 @@
 #include "setsuna/record/csv.hpp"
 
+#include <absl/strings/numbers.h>
+
 #include <utility>
 
 #include "setsuna/base/text.hpp"
@@ -12,6 +14,18 @@ void append_csv(std::string& out, std::string_view text) {
   } else {
     out += quote(text, '"');
   }
+}
+
+void append_cell(std::string& out, std::string_view text) {
+  const std::string_view start = trim(text);
+  const bool has_sign =
+      !start.empty() && std::string_view("=+-@").find(start[0]) != std::string_view::npos;
+  double ignored = 0;
+  const bool is_formula = has_sign && !(is_digit(text.back()) &&
+                                        absl::SimpleAtod({text.data(), text.size()}, &ignored));
+  is_formula || text.starts_with('\t') || text.starts_with('\r')
+      ? append_csv(out, "'" + std::string(text))
+      : append_csv(out, text);
 }
 
 void append_csv(std::string& out, const Record& record) {

@@ -40,6 +40,20 @@ Instant Alarm::next_news(const Policy& policy) const {
   return phase_ == Phase::firing && policy.tells_changes && !told_ ? cool_at_ : Instant::max();
 }
 
+state::Note Alarm::note() const {
+  return {told_ ? "firing" : "", std::to_string(cool_at_.time_since_epoch().count()),
+          std::to_string(suppressed_)};
+}
+
+void Alarm::restore(const state::Note& note, Instant now, const Policy& policy) {
+  told_ = policy.tells_changes && !note.at(0).empty();
+  cool_at_ = std::min(Instant(Duration(std::stoll(note.at(1)))), now + policy.cooldown);
+  suppressed_ = std::stoll(note.at(2));
+  if (!told_) return;
+  phase_ = Phase::firing;
+  policy.counters.firing.bump();
+}
+
 void Alarm::suppress(const Policy& policy) {
   ++suppressed_;
   policy.counters.suppressed.bump();

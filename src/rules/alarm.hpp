@@ -5,6 +5,7 @@
 #include "setsuna/base/counters.hpp"
 #include "setsuna/rules/event.hpp"
 #include "setsuna/rules/settings.hpp"
+#include "setsuna/state/store.hpp"
 
 namespace setsuna {
 
@@ -22,6 +23,9 @@ class Alarm {
           tells_changes(alert.tells_changes()),
           counters(rule_counters) {}
 
+    /// Whether an event has a bearing on later ones.
+    [[nodiscard]] bool has_memory() const { return tells_changes || cooldown > Duration(); }
+
     Duration hold_for;
     Duration cooldown;
     bool tells_changes;
@@ -37,6 +41,13 @@ class Alarm {
   /// The condition still holds, but that is no new match.
   std::optional<News> persist(Instant now, const Policy& policy);
   std::optional<News> miss(const Policy& policy);
+
+  /// What has been told, and the cooldown. A wait for `--for` is not kept: nobody has watched
+  /// since.
+  [[nodiscard]] state::Note note() const;
+  /// By the start of a note.
+  void restore(const state::Note& note, Instant now, const Policy& policy);
+  static constexpr size_t note_size = 3;
 
   [[nodiscard]] Phase phase() const { return phase_; }
   /// When `persist` would have news; the end of time for never.

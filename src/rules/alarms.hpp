@@ -19,8 +19,38 @@ class Alarms {
   struct Timed : State {
     Alarm alarm;
     Instant wake_at = Instant::max();
+    bool is_saved = false;
   };
   using Entry = std::pair<const std::string, Timed>;
+
+  /// A State gives a text for its `note(Alarm::Phase)`.
+  Alarms(state::Store& store, const std::string& owner) : notebook_(store, owner) {}
+
+  void save(Entry& entry) {
+    if (!notebook_.is_kept()) return;
+    state::Note note = entry.second.alarm.note();
+    note.push_back(entry.second.note(entry.second.alarm.phase()));
+    notebook_.put(entry.first, std::move(note));
+    entry.second.is_saved = true;
+  }
+
+  void save_counts() {
+    if (!notebook_.is_kept()) return;
+    for (Entry& entry : entries_) {
+      if (entry.second.alarm.has_untold_count()) save(entry);
+    }
+  }
+
+  /// Adds the keys that were saved, and calls `finish(Entry&, the State's note)` for each.
+  template <typename Finish>
+  void restore(Instant now, const Alarm::Policy& policy, const Finish& finish) {
+    for (const auto& [key, note] : notebook_.read()) {
+      Entry& entry = find_or_add(key);
+      entry.second.alarm.restore(note, now, policy);
+      entry.second.is_saved = true;
+      finish(entry, note.at(Alarm::note_size));
+    }
+  }
 
   [[nodiscard]] size_t size() const { return entries_.size(); }
 
@@ -40,6 +70,7 @@ class Alarms {
     if (alarm.has_untold_count() && keep_count_until > now) return wake_by(entry, keep_count_until);
     if (alarm.has_untold_count() && entries_.size() <= few)
       return wake_by(entry, now + std::chrono::days(30));
+    if (entry.second.is_saved) notebook_.erase(entry.first);
     timers_.erase({entry.second.wake_at, entry.first});
     entries_.erase(entries_.find(entry.first));
   }
@@ -64,6 +95,7 @@ class Alarms {
   }
 
  private:
+  state::Notebook notebook_;
   absl::node_hash_map<std::string, Timed> entries_;
   absl::btree_set<std::pair<Instant, std::string_view>> timers_;
 };

@@ -17,6 +17,17 @@ class AlertKey {
   /// What the values came as. Those past its end are texts.
   using Types = absl::InlinedVector<FieldType, 1>;
 
+  static std::string spell(const Types& types) {
+    std::string text;
+    for (const FieldType type : types) text += static_cast<char>(type);
+    return text;
+  }
+  static Types read_types(std::string_view text) {
+    Types types;
+    for (const char type : text) types.push_back(static_cast<FieldType>(type));
+    return types;
+  }
+
   AlertKey(Columns names, const Window& stream)
       : names_(std::move(names)), stream_(stream), types_(names_.size()) {}
 

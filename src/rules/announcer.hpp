@@ -36,6 +36,9 @@ class Announcer {
     for (const auto& action : actions_) action->deliver(event);
   }
 
+  void resume() { std::ranges::for_each(actions_, &EventSink::resume); }
+  void suspend() { std::ranges::for_each(actions_, &EventSink::suspend); }
+
   bool finish() {
     bool complete = true;
     for (const auto& action : actions_) complete = action->finish() && complete;

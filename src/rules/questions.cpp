@@ -33,6 +33,16 @@ Questions::Questions(const Condition& condition, bool on_timer, const RuleContex
   }
 }
 
+Duration Questions::look_back() const {
+  Duration furthest{};
+  for (const Question& question : questions_) {
+    for (const auto& [window, own] : question.query->reads())
+      furthest = std::max(furthest, own.most > Duration() ? std::min(own.most, window->length())
+                                                          : window->length());
+  }
+  return furthest;
+}
+
 bool Questions::Question::accepts(const sql::ResultRow& row) const {
   return !counts || holds(row.value(0), Relation::at_least, Value(int64_t{1})) == true;
 }

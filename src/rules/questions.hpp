@@ -20,6 +20,9 @@ class Questions {
   [[nodiscard]] bool empty() const { return questions_.empty(); }
   [[nodiscard]] const sql::Query& first() const { return *questions_.front().query; }
 
+  /// The furthest of any. One that names no time looks as far as its window goes.
+  [[nodiscard]] Duration look_back() const;
+
   enum class Rows { unwanted, wanted };
   /// Whether all hold for a record. There is no answer if one fails.
   std::optional<bool> hold(Row record, Rows rows = Rows::unwanted);

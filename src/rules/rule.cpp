@@ -81,6 +81,13 @@ void Rule::prepare_key() {
 
 void Rule::start() { watch_->start(); }
 
+void Rule::resume() { parts_->announcer.resume(); }
+
+void Rule::suspend() {
+  watch_->save_counts();
+  parts_->announcer.suspend();
+}
+
 void Rule::ask(Row record) {
   if (parts_->alert.every) return;
   counters_.passed_triggers.bump();
@@ -88,13 +95,13 @@ void Rule::ask(Row record) {
   const std::optional<bool> held = parts_->questions.hold(
       record, keeps_state_ ? Questions::Rows::unwanted : Questions::Rows::wanted);
   if (held == true) counters_.passed_queries.bump();
-  if (held) watch_->observe(record, *held);
+  if (held) watch_->observe(record, *held ? Verdict::match : Verdict::query_miss);
 }
 
 void Rule::miss(Row record) {
   if (std::ranges::none_of(triggers_,
                            [&](Trigger& trigger) { return trigger.lacks_field(record); }))
-    watch_->observe(record, false);
+    watch_->observe(record, Verdict::trigger_miss);
 }
 
 Instant Rule::due() const { return watch_->due(); }

@@ -5,6 +5,8 @@
 #include "alert_key.hpp"
 #include "announcer.hpp"
 #include "questions.hpp"
+#include "setsuna/base/letters.hpp"
+#include "setsuna/base/text.hpp"
 
 namespace setsuna {
 
@@ -16,6 +18,8 @@ struct WatchContext {
   AlertKey& key;
   Announcer& announcer;
 };
+
+enum class Verdict { match, trigger_miss, query_miss };
 
 /// Decides when a rule has an event. Its members are those of Rule, which says when they are
 /// called.
@@ -31,15 +35,27 @@ class Watch {
 
   /// If not, it needs neither misses nor waking.
   [[nodiscard]] virtual bool keeps_state() const { return true; }
-  virtual void observe(Row record, bool matched) = 0;
+  virtual void observe(Row record, Verdict verdict) = 0;
 
   [[nodiscard]] virtual Instant due() const { return Instant::max(); }
   virtual void wake() {}
+  /// The counts of suppressed events change too often to be saved each time.
+  virtual void save_counts() {}
 
  protected:
   [[nodiscard]] const WatchContext& context() const { return context_; }
   [[nodiscard]] const Pace& pace() const { return context_.rule.pace; }
   [[nodiscard]] Instant now() const { return context_.rule.stream.now(); }
+  /// Whether the queries see less than they would have without the last restart.
+  [[nodiscard]] bool is_refilling() const {
+    return now() < pace().started + context_.questions.look_back();
+  }
+  /// Whose notes the alarms are. A rule may change in other ways, and keep its state.
+  [[nodiscard]] std::string owner(std::string_view kind) const {
+    return upper_case(fmt::format("alarms {} {} {}", kind,
+                                  quote(context_.announcer.rule_name(), '"'),
+                                  join(context_.alert.per, ",")));
+  }
 
  private:
   WatchContext context_;

@@ -121,9 +121,8 @@ def test_a_reload_keeps_connections_rows_and_alert_state(start):
     assert "was not reloaded" in reload(process, text(2, "<oops>"))
     assert "not" not in reload(process, text(2, "<stream t> | </stream>"))
     client.send(v=9)
-    assert told(1) == [("changed", "firing")]
-    client.send(v=3)
-    assert told(1) == [("same", "resolved")]
+    client.send(v=2)
+    assert told(2) == [("same", "resolved"), ("changed", "resolved")]
     assert (count("s"), count("t")) == (3, 2)
     now = status()
     assert {each["stream"]: each["atime"] for each in now["streams"]} == {"s": "2h", "t": "10m"}

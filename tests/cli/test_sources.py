@@ -210,3 +210,47 @@ def test_tail_ends_a_record_of_many_lines_by_itself(tail):
     process = tail(r"path app.log | multiline ^\S")
     append("app.log", "error\n  at here\n")
     assert messages(process, 1) == ["error\n  at here"]
+
+
+def test_tail_takes_no_other_log_for_a_copy(tail):
+    append("w-1.log", "starting\nold\n")
+    process = tail("path w-*")
+    for name in "w-1-2.log", "w-1.log0":
+        append(name, "starting\n")
+    assert messages(process, 1) == ["starting"]
+    append("w-1-2.log", "other\n")
+    assert messages(process, 2) == ["starting", "other"]
+
+
+def test_tail_finds_in_a_copy_what_it_had_not_read(tail):
+    append("app.log", "one\n")
+    process = tail("path *.log")
+    Path("copy").write_text("one\nmissed\n")
+    os.truncate("app.log", 0)
+    os.rename("copy", "app.1.log")
+    Path("app.2.log.xz").write_text("packed\n")
+    assert messages(process, 1) == ["missed"]
+    assert process.stop().events == []
+
+
+@pytest.mark.parametrize("again", ["", "a,b\n", "\0\0\0"])
+def test_tail_keeps_a_header_over_a_truncation(tail, again):
+    append("app.log", "a,b\n1,2\n")
+    process = tail("path app.log | format csv")
+    Path("app.log").write_text(again + "x,y\n")
+    assert process.event() == {"a": "x", "b": "y", "tag": "tail"}
+
+
+def test_tail_looks_in_folders_at_any_depth(tail):
+    process = tail("path **/*.log | exclude_path {no,nor}.log")
+    Path("a/b").mkdir(parents=True)
+    for name in "no.log", "top.log", "a/b/deep.log":
+        append(name, name + "\n")
+    assert sorted(messages(process, 2)) == ["a/b/deep.log", "top.log"]
+    assert process.stop().events == []
+
+
+@pytest.mark.parametrize("path, words", [("a.log,b.log", "is a list"), ("%Y.log", "has a date"),
+                                         (".", "is a folder")])
+def test_tail_names_a_pattern_that_can_find_nothing(source, path, words):
+    assert words in source(f"tail | path {path}").finish().err

@@ -9,6 +9,7 @@
 #include "setsuna/base/printer.hpp"
 #include "setsuna/rules/event.hpp"
 #include "setsuna/sql/database.hpp"
+#include "setsuna/state/store.hpp"
 
 namespace setsuna {
 
@@ -34,7 +35,12 @@ struct ActionContext {
   sql::Database& database;
   Printer& printer;
   ActionCounters& counters;
+  state::Store& store;
+  const std::string& rule;
 };
+
+/// The owners of events in a store start with this, and go on to name their action.
+constexpr std::string_view unfinished_events = "events: ";
 
 using Actions = std::vector<std::unique_ptr<EventSink>>;
 

@@ -21,4 +21,7 @@ std::vector<std::string> split_words(std::string_view line);
 /// could not be run.
 Command find_command(std::string_view line);
 
+/// The same, and it refuses what only a shell would understand, such as `|`.
+Command find_plain_command(const std::string& line);
+
 }  // namespace setsuna

@@ -11,6 +11,7 @@ class Counter {
   void add(int64_t count = 1) { value_.fetch_add(count, std::memory_order_relaxed); }
   /// Cheaper, for a counter that only one thread changes.
   void bump(int64_t count = 1) { value_.store(get() + count, std::memory_order_relaxed); }
+  void set(int64_t count) { value_.store(count, std::memory_order_relaxed); }
   [[nodiscard]] int64_t get() const { return value_.load(std::memory_order_relaxed); }
 
  private:
@@ -57,12 +58,24 @@ struct RoutingCounters {
   Counter unused;
 };
 
+/// What became of the records for one destination.
+struct OutputCounters {
+  Counter sent;
+  Counter set_aside;
+  Counter dropped;
+  /// Attempts that have failed, and whether the last one has.
+  Counter retries;
+  Counter is_failing;
+  Counter waiting_bytes;
+};
+
 /// Different threads change the groups, so each has a cache line of its own.
 struct Counters {
   alignas(64) InputCounters input;
   alignas(64) RuleCounters rule;
   alignas(64) ActionCounters actions;
   RoutingCounters routing;
+  alignas(64) OutputCounters output;
 };
 
 }  // namespace setsuna

@@ -33,6 +33,10 @@ std::string_view parse_text(std::string_view text);
 std::vector<std::string> parse_names(std::string_view text);
 /// Longer than 0.
 Duration parse_length(std::string_view text);
+/// Bytes, or a number with `k`, `m`, `g` or `t` for powers of 1,024. At least 1.
+int64_t parse_size(std::string_view text, int64_t most);
+/// It has no placeholder, such as `${tag}`.
+std::string parse_fixed_name(std::string_view text);
 int parse_port(std::string_view text);
 bool parse_switch(std::string_view text);
 int64_t parse_integer(std::string_view text, int64_t least, int64_t most);

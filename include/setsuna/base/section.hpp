@@ -68,8 +68,9 @@ class Mistakes {
 /// An option's name as a key: `on_change` for `--on-change`.
 std::string key_for(std::string_view option_name);
 
-/// What to give an option whose value help calls `kind`. A FILE, a pattern of FILES and the program
-/// of a COMMAND are found from the entry's folder. Throws Error if a value is needed.
+/// What to give an option whose value help calls `kind`. A FILE, a pattern of FILES, a template of
+/// PATHS and the program of a COMMAND are found from the entry's folder. Throws Error if a value is
+/// needed.
 std::string value_for(const Entry& entry, std::string_view kind);
 
 Error unknown_key(const Section& section, const Entry& entry,

@@ -33,6 +33,9 @@ std::string_view unquote(std::string_view text);
 /// "1 field", "2 fields".
 std::string count_of(int64_t count, std::string_view noun);
 
+/// "300 bytes", "1.5 MiB".
+std::string format_size(int64_t bytes);
+
 /// The start of someone's data, short enough for a message and with no control characters.
 std::string excerpt(std::string_view text);
 

@@ -7,6 +7,7 @@
 
 namespace setsuna {
 
+class Ledger;
 class Source;
 struct Wiring;
 
@@ -36,6 +37,8 @@ class Engine final : public BatchSink {
   void accept(const Source& source, Batch batch);
   /// The same, from its first source.
   bool accept(Batch batch) override;
+  /// Has the ledger commit if that is due, and tells of buffers that fill up.
+  void save(bool is_idle);
   /// Lets time pass without a record.
   void idle(Instant now);
   /// The input has ended, so no more records come at the present time.
@@ -45,12 +48,14 @@ class Engine final : public BatchSink {
   /// For live streams, before the next batch or idle time. See Pace.
   void set_pace(Instant present, Duration held);
 
-  /// Waits for the actions. Returns whether every query was answered and every event acted on.
+  /// Waits for the actions and the outputs. Returns whether every query was answered, every event
+  /// acted on and every record saved.
   bool finish(Instant now);
   /// Any thread may call it.
   void abandon(EventSink::Haste haste);
 
   [[nodiscard]] Wiring& wiring() const;
+  [[nodiscard]] Ledger& ledger() const;
   /// The first half of a reload, which changes nothing. Throws as the constructor does.
   std::unique_ptr<Wiring> plan(const Pipeline& pipeline, Mistakes mistakes);
   /// The second. The sources that it drops have ended, and all their batches have been accepted.
@@ -63,6 +68,7 @@ class Engine final : public BatchSink {
   void start_clock(Instant now);
   void wake_before(Instant time);
   void route_produce();
+  void review_buffers();
   void tidy(Instant now);
   void show_notices();
 

@@ -74,6 +74,10 @@ struct ProcessSettings {
   bool standalone = false;
   Debug debug = Debug::off;
   std::optional<std::string> error_log;
+  /// A daemon has one.
+  std::optional<std::string> state_folder;
+  /// What is saved outlasts a loss of power.
+  bool syncs = false;
 };
 
 struct Pipeline {

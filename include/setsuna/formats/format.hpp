@@ -29,6 +29,9 @@ class Format {
 
   /// How much longer it can wait for bytes before it has records to give, if it holds any back.
   [[nodiscard]] virtual std::optional<Wait> patience() const = 0;
+  /// How many of the last whole lines belong to a record that it has not given yet.
+  [[nodiscard]] virtual int64_t held_lines() const { return 0; }
+
   /// The source has been silent for this long since the last call.
   virtual void waited(Wait silence, Instant now, BatchSink& sink) = 0;
 

@@ -22,6 +22,9 @@ void start_binary(std::string& out, size_t bytes);
 /// exactly is rounded to a double.
 void append_record(std::string& out, const Record& record);
 
+/// A nested field. It stays text if it is too deep, or has an escape that is no character.
+void append_nested(std::string& out, std::string_view json);
+
 /// Of an array or an object. Throws Error.
 std::string from_json(std::string_view json);
 

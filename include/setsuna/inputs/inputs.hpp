@@ -9,6 +9,7 @@
 #include "setsuna/base/stop_flag.hpp"
 #include "setsuna/formats/format.hpp"
 #include "setsuna/net/endpoint.hpp"
+#include "setsuna/state/store.hpp"
 
 namespace setsuna {
 
@@ -50,6 +51,25 @@ struct InputSettings {
   bool from_head = false;
 };
 
+/// Records, and what their input wants to know after a restart. All of it is saved, or none.
+struct Delivery {
+  std::vector<Batch> batches;
+  state::Edits edits;
+  /// Its sender is about to be told that this, and all before it, has been taken.
+  bool is_awaited = false;
+};
+
+/// Where inputs put their records. Any thread may use it.
+class InputSink {
+ public:
+  virtual ~InputSink() = default;
+  /// Whether anything that follows from records outlasts the process.
+  [[nodiscard]] virtual bool is_durable() const = 0;
+  /// Waits while the receiver is behind, and for an awaited one until it is safe. Returns whether
+  /// it has been taken.
+  virtual bool deliver(Delivery delivery) = 0;
+};
+
 /// Something that only one input can have.
 struct Claim {
   /// As far as that shows without asking the system.
@@ -69,6 +89,8 @@ class Input {
   /// Until this it has touched nothing outside. A server listens from now on. Throws Error.
   virtual void open() {}
 
+  /// Before it runs, and after any input that it replaces has ended: finds where that left off.
+  virtual void resume(const state::Notebook& /*notebook*/) {}
   /// Where its records come from.
   [[nodiscard]] virtual std::string name() const = 0;
   /// What to tell the operator as it starts, if anything.
@@ -82,7 +104,7 @@ class Input {
 /// Inputs that feed one sink as one source: they share its first columns and its offset. Throws
 /// Error.
 std::vector<std::unique_ptr<Input>> make_inputs(const std::vector<InputSettings>& settings,
-                                                BatchSink& sink, InputCounters& counters);
+                                                InputSink& sink, InputCounters& counters);
 
 /// The keys of a configuration file that a type of input takes. Throws Error if there is no such
 /// type.

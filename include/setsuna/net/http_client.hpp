@@ -1,28 +1,57 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "setsuna/base/clock.hpp"
+#include "setsuna/base/stop_flag.hpp"
 
 namespace setsuna {
 
-/// Posts to one URL, over a connection that it keeps. It follows no redirect. One thread at a time.
+/// Makes requests of one server, over a connection that it keeps. It follows no redirect. One
+/// thread at a time.
 class HttpClient {
  public:
-  struct Reply {
-    enum class Outcome { taken, try_again, refused };
+  struct Settings {
+    std::string url;
+    /// Each as `Name: value`.
+    std::vector<std::string> headers;
+    /// For a whole request, if it is not zero. Any request fails after a minute of silence.
+    Duration timeout{};
+    std::optional<std::string> user;
+    std::optional<std::string> password;
+    /// Those two are an S3 key and its secret, for this region.
+    std::optional<std::string> s3_region;
+    /// A PEM file, in place of the system's.
+    std::optional<std::string> authorities;
+  };
 
-    Outcome outcome;
-    /// Unless it was taken. It holds nothing of the URL.
+  struct Request {
+    std::string_view body;
+    const char* method = "POST";
+    /// It goes after the URL.
+    std::string tail;
+    std::vector<std::string> headers;
+    const StopFlag* stop = nullptr;
+  };
+
+  struct Reply {
+    [[nodiscard]] bool is_good() const { return status / 100 == 2; }
+
+    /// 0 if there was no answer.
+    long status = 0;
+    /// Unless it is good. It holds nothing of the URL.
     std::string problem;
     /// How long the server asks us to wait.
     Duration retry_after{};
+    /// Its first megabyte.
+    std::string body;
   };
 
   /// Throws Error, which does not repeat the URL, unless that is one of HTTP or HTTPS.
-  HttpClient(const std::string& url, std::string_view content_type, Duration timeout);
+  explicit HttpClient(Settings settings);
   HttpClient(HttpClient&& other) noexcept;
   HttpClient& operator=(HttpClient&& other) noexcept;
   ~HttpClient();
@@ -30,11 +59,14 @@ class HttpClient {
   /// The scheme, host and port: all of the URL that can be shown, as the rest may be a secret.
   [[nodiscard]] const std::string& origin() const;
 
-  Reply post(std::string_view body);
+  Reply send(const Request& request);
 
  private:
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };
+
+/// For a part of a path or a value in a query.
+std::string percent_encode(std::string_view text);
 
 }  // namespace setsuna

@@ -54,6 +54,10 @@ class EventSink {
   /// May wait while earlier events are still being acted on.
   virtual void deliver(const Event& event) = 0;
 
+  /// Acts on the events that the last run of the daemon had not ended.
+  virtual void resume() {}
+  /// The process is ending, so what `finish` cannot do may be left to the next run.
+  virtual void suspend() {}
   /// Waits until every event has been acted on. Returns whether none was lost to a failure.
   virtual bool finish() { return true; }
 

@@ -10,6 +10,7 @@
 #include "setsuna/rules/settings.hpp"
 #include "setsuna/rules/trigger.hpp"
 #include "setsuna/sql/database.hpp"
+#include "setsuna/state/store.hpp"
 
 namespace setsuna {
 
@@ -22,6 +23,8 @@ struct Pace {
   Instant present = Instant::min();
   /// For so long in all, no record could come because the input was held back.
   Duration held{};
+  /// Of the process. No window has rows from before it.
+  Instant started;
 };
 
 /// What a rule works with. All of it outlives the rule.
@@ -31,6 +34,7 @@ struct RuleContext {
   Printer& printer;
   RuleCounters& counters;
   const Pace& pace;
+  state::Store& store;
 };
 
 class Watch;
@@ -58,8 +62,12 @@ class Rule {
   void prepare_triggers();
   void prepare_key();
 
-  /// Starts its clock, at the stream's present time.
+  /// Starts its clock, at the stream's present time, with the state that a rule of its name and
+  /// its keys has left.
   void start();
+  /// At the start of the process, and at its end. See EventSink.
+  void resume();
+  void suspend();
 
   /// The record is the newest that the stream has revealed.
   void test(Row record) {

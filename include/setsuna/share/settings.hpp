@@ -34,6 +34,7 @@ struct Profile {
   std::string rule;
   /// A daemon's configuration.
   std::string file;
+  std::string output;
 };
 
 }  // namespace setsuna::share

@@ -53,6 +53,11 @@ class CsvParser final : public Parser {
     if (reader_.is_open()) reject_open_quote(records);
   }
 
+  [[nodiscard]] int64_t first_held_line() const override {
+    if (!titles_.empty()) return titles_[0].first;
+    return reader_.is_open() ? first_line_ : 0;
+  }
+
   [[nodiscard]] bool is_undecided() const override { return titles_.size() > 1; }
 
   /// No wider row has come, so the titles were a table of one column.

@@ -84,7 +84,7 @@ class ForwardSession {
 
   /// Returns false if the records found no taker.
   bool acknowledge() {
-    if (!messages_.hand_over()) return false;
+    if (!messages_.hand_over(!acks_.empty())) return false;
     socket_.replies() += std::exchange(acks_, {});
     return true;
   }
@@ -114,6 +114,8 @@ class ForwardInput final : public ServerInput {
       : ServerInput(settings, intake, {"Forward", 24224, true, true, "shared_key"}),
         // Fluentd refuses a server that has its own name.
         own_name_(settings.own_name.value_or("setsuna." + host_name())) {}
+
+  void resume(const state::Notebook& notebook) override { chunks_.restore(notebook.read()); }
 
  private:
   std::unique_ptr<DatagramReader> make_datagram_reader() override {

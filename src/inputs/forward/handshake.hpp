@@ -17,8 +17,6 @@ class Handshake {
   void answer_ping(msgpack::Reader message, std::string& out) const;
 
  private:
-  [[nodiscard]] std::string digest(std::string_view salt, std::string_view host) const;
-
   std::string_view shared_key_;
   std::string_view own_name_;
   std::string nonce_;

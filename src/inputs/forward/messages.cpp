@@ -79,7 +79,7 @@ std::optional<std::string_view> ForwardMessages::read(Reader message, Instant no
   const std::string_view packed = !is_packed ? "" : options.is_gzip ? unpacked : second.text();
   if (!packed.empty() && is_digit(packed[0])) throw Error("its time is a string");
   const uint64_t count = is_list ? second.number : count_entries(packed);
-  if (options.chunk && !chunks_.add(tag.text(), *options.chunk)) return options.chunk;
+  if (options.chunk && !is_new(tag.text(), *options.chunk)) return options.chunk;
 
   now_ = now;
   select_tag(tag.text());
@@ -117,8 +117,11 @@ void ForwardMessages::read_entries(Reader reader, uint64_t count) {
       intake_.reject(current_->first, peer_, describe_msgpack(reader),
                      "an entry is not [time, record]");
     }
-    // A large chunk is on its way while the rest is read.
-    if (current_->second.has_ended_batch()) hand_over(current_->first, current_->second);
+    // A large chunk is on its way while the rest is read, unless it is to be saved with its id.
+    if (current_->second.has_ended_batch() && delivery_.edits.empty()) {
+      gather(current_->first, current_->second);
+      deliver(false);
+    }
   }
 }
 
@@ -146,21 +149,38 @@ void ForwardMessages::select_tag(std::string_view tag) {
   current_->second.set_time(now_);
 }
 
-bool ForwardMessages::hand_over() {
-  for (ByTag::value_type* tagged : touched_) hand_over(tagged->first, tagged->second);
+bool ForwardMessages::is_new(std::string_view tag, std::string_view chunk) {
+  const SeenChunks::Id id = SeenChunks::id_of(tag, chunk);
+  std::optional<state::Edit> edit = chunks_.add(id);
+  (edit ? new_ids_ : old_ids_).push_back(id);
+  if (edit && intake_.is_durable()) delivery_.edits.push_back(std::move(*edit));
+  return edit.has_value();
+}
+
+bool ForwardMessages::hand_over(bool is_awaited) {
+  for (ByTag::value_type* tagged : touched_) gather(tagged->first, tagged->second);
   touched_.clear();
   if (by_tag_.size() > most_kept_tags) {
     by_tag_.clear();
     current_ = nullptr;
   }
+  deliver(is_awaited);
+  chunks_.arrived(std::exchange(new_ids_, {}));
+  // Another connection may have brought them, and be waiting for room.
+  if (!old_ids_.empty()) {
+    chunks_.wait_for(std::exchange(old_ids_, {}));
+    deliver(true);
+  }
   return !sink_failed_;
 }
 
-void ForwardMessages::hand_over(const std::string& tag, Collector& records) {
-  for (Batch& batch : records.take()) {
-    batch.tag = tag;
-    if (!intake_.accept(std::move(batch))) sink_failed_ = true;
-  }
+void ForwardMessages::gather(const std::string& tag, Collector& records) {
+  for (Batch& batch : records.take()) delivery_.batches.emplace_back(std::move(batch)).tag = tag;
+}
+
+void ForwardMessages::deliver(bool is_awaited) {
+  delivery_.is_awaited = is_awaited;
+  if (!intake_.deliver(std::exchange(delivery_, {}))) sink_failed_ = true;
 }
 
 }  // namespace setsuna

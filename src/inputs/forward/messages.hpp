@@ -17,13 +17,16 @@ class ForwardMessages {
  public:
   ForwardMessages(Intake& intake, SeenChunks& chunks, std::string peer)
       : intake_(intake), chunks_(chunks), peer_(std::move(peer)) {}
+  ForwardMessages(const ForwardMessages&) = delete;
+  ForwardMessages& operator=(const ForwardMessages&) = delete;
+  ~ForwardMessages() { chunks_.arrived(new_ids_); }
 
   /// Reads one that a framer has found to be whole. Gives its chunk's id, if it wants an ack once
   /// its records have been handed over. Throws Error, having taken none of them, if it is damaged.
   std::optional<std::string_view> read(msgpack::Reader message, Instant now);
 
-  /// Returns whether the sink has taken all records so far.
-  bool hand_over();
+  /// Returns whether the sink has taken all records so far, and safely if that `is_awaited`.
+  bool hand_over(bool is_awaited);
 
  private:
   struct Options {
@@ -37,13 +40,19 @@ class ForwardMessages {
   void read_entries(msgpack::Reader reader, uint64_t count);
   void read_entry(msgpack::Reader& reader, uint64_t members);
   void select_tag(std::string_view tag);
-  void hand_over(const std::string& tag, Collector& records);
+  bool is_new(std::string_view tag, std::string_view chunk);
+  void gather(const std::string& tag, Collector& records);
+  void deliver(bool is_awaited);
 
   Intake& intake_;
   SeenChunks& chunks_;
   std::string peer_;
   Instant now_;
   bool sink_failed_ = false;
+  /// What has been gathered, with the ids of its chunks, and those of chunks that have come again.
+  Delivery delivery_;
+  std::vector<SeenChunks::Id> new_ids_;
+  std::vector<SeenChunks::Id> old_ids_;
 
   /// Order holds only within a tag, so messages whose tags alternate still make large batches.
   using ByTag = absl::node_hash_map<std::string, Collector>;

@@ -2,34 +2,40 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <span>
 #include <string_view>
+
+#include "setsuna/state/store.hpp"
 
 namespace setsuna {
 
 /// The last chunks that a source has taken, on any connection. Any thread may use it.
 class SeenChunks {
  public:
-  /// Returns whether it is new.
-  bool add(std::string_view tag, std::string_view id) {
-    const size_t hash = absl::Hash<std::pair<std::string_view, std::string_view>>()({tag, id});
-    const std::lock_guard lock(mutex_);
-    if (!hashes_.insert(hash).second) return false;
-    order_.push_back(hash);
-    if (order_.size() > most_chunks) {
-      hashes_.erase(order_.front());
-      order_.pop_front();
-    }
-    return true;
-  }
+  using Id = uint64_t;
+  static Id id_of(std::string_view tag, std::string_view chunk);
+
+  void restore(const state::Notes& notes);
+
+  /// If it is new: the note to save with its records. It is then on its way until `arrived`.
+  std::optional<state::Edit> add(Id id);
+  void arrived(std::span<const Id> ids);
+  /// Until none of them is on its way.
+  void wait_for(std::span<const Id> ids);
 
  private:
-  static constexpr size_t most_chunks = 1'000'000;
+  static constexpr size_t most_chunks = 100'000;
 
   std::mutex mutex_;
-  absl::flat_hash_set<size_t> hashes_;
-  std::deque<size_t> order_;
+  std::condition_variable some_arrived_;
+  absl::flat_hash_set<Id> ids_;
+  absl::flat_hash_set<Id> on_their_way_;
+  std::deque<Id> order_;
+  /// Of all that there have ever been.
+  uint64_t count_ = 0;
 };
 
 }  // namespace setsuna

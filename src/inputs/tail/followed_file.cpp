@@ -3,120 +3,161 @@
 #include <absl/strings/str_replace.h>
 #include <unistd.h>
 
-#include <array>
-
 #include "read_stream.hpp"
+#include "setsuna/base/files.hpp"
 #include "setsuna/base/text.hpp"
 
 namespace setsuna {
 namespace {
-
-constexpr size_t trail_bytes = 64;
 
 /// A `*` stands for the path, with dots for its slashes.
 std::string tag_for(const std::string& pattern, const std::string& path) {
   return absl::StrReplaceAll(pattern, {{"*", join(split(path, "/"), ".")}});
 }
 
-}  // namespace
-
-std::string read_at(const Descriptor& file, off_t offset, size_t size) {
-  std::string bytes(size, '\0');
-  bytes.resize(
-      static_cast<size_t>(std::max<ssize_t>(0, pread(file.number(), bytes.data(), size, offset))));
-  return bytes;
+/// Whether a text's first line has a word of the headings, and so is no row.
+bool starts_with_headings(std::string_view text, std::string_view headings) {
+  constexpr std::string_view breaks = ",;|\t\r\n\" ";
+  const std::vector<std::string> words = split(text.substr(0, text.find('\n')), breaks);
+  return std::ranges::find_first_of(words, split(headings, breaks)) != words.end();
 }
 
-FollowedFile::FollowedFile(Descriptor file, std::string path, const FormatSettings& settings,
+}  // namespace
+
+void move_to_line(Position& position, const Descriptor& file, off_t offset, int64_t lines_back) {
+  constexpr off_t step = 4096;
+  for (int64_t line_ends = lines_back + 1; offset > 0 && line_ends > 0;) {
+    const off_t start = std::max<off_t>(0, offset - step);
+    const std::string bytes = read_at(file, start, static_cast<size_t>(offset - start));
+    const auto end = std::find_if(bytes.rbegin(), bytes.rend(),
+                                  [&](char c) { return c == '\n' && --line_ends == 0; });
+    offset = start + (bytes.rend() - end);
+  }
+  const off_t start = std::max<off_t>(0, offset - off_t{Position::trail_bytes});
+  position.offset = offset;
+  position.trail = read_at(file, start, static_cast<size_t>(offset - start));
+  // If it has been truncated meanwhile, no bytes will be found to match these.
+  position.trail.resize(static_cast<size_t>(offset - start));
+}
+
+FollowedFile::FollowedFile(Descriptor file, Position position, const FormatSettings& settings,
                            Intake& intake)
     : file_(std::move(file)),
-      path_(std::move(path)),
+      position_(std::move(position)),
       settings_(settings),
       intake_(intake),
-      tag_(tag_for(intake.tag(), path_)),
-      sink_(intake, tag_),
-      format_(intake.make_format(settings, path_, tag_)) {}
+      tag_(tag_for(intake.tag(), position_.path)) {
+  if (position_.headings.empty() && position_.offset > 0)
+    position_.headings = headings_in(
+        read_at(file_, 0, std::min(read_size, static_cast<size_t>(position_.offset))), settings_);
+}
 
 template <typename Work>
 void FollowedFile::use_format(const Work& work) {
   try {
     if (format_) work(*format_);
   } catch (const Error& error) {
-    intake_.complain(fmt::format("{} is read no further: {}", path_, error.what()));
-    ignore();
-    has_failed_ = true;
+    intake_.complain(fmt::format("{} is read no further: {}", position_.path, error.what()));
+    format_.reset();
   }
 }
 
-void FollowedFile::skip_to_end() {
-  head_ = read_at(file_, 0, head_bytes);
-  // A line that is still being written is read from its start.
-  for (offset_ = lseek(file_.number(), 0, SEEK_END); offset_ > 0;) {
-    const off_t start = std::max<off_t>(0, offset_ - off_t{read_size});
-    const size_t end = read_at(file_, start, static_cast<size_t>(offset_ - start)).rfind('\n');
-    offset_ = start + static_cast<off_t>(end + 1);
-    if (end != std::string::npos) break;
+void FollowedFile::start_format() {
+  has_started_ = true;
+  is_at_start_ = position_.offset == 0;
+  lacks_headings_ = position_.headings.empty();
+  if (is_at_start_) {
+    format_ = intake_.make_format(settings_, position_.path, tag_);
+    return;
   }
-  const off_t start = std::max<off_t>(0, offset_ - off_t{trail_bytes});
-  trail_ = read_at(file_, start, static_cast<size_t>(offset_ - start));
-  if (offset_ == 0) return;
-
   // The lines that `offset` counts are among those passed over, and so are a table's headings.
   FormatSettings settings = settings_;
   settings.offset = 0;
-  format_ = intake_.make_format(settings, path_ + " from where it ended", tag_);
-  const std::string start_text =
-      read_at(file_, 0, std::min(read_size, static_cast<size_t>(offset_)));
-  use_format(
-      [&](Format& format) { format.read(headings_in(start_text, settings_), wall_time(), sink_); });
+  format_ = intake_.make_format(
+      settings, fmt::format("{} from byte {}", position_.path, position_.offset), tag_);
+  use_format([&](Format& format) { format.read(position_.headings, wall_time(), records_); });
 }
 
-bool FollowedFile::is_copied_by(std::string_view start) const {
-  const std::string present = read_at(file_, 0, head_bytes);
-  return std::ranges::any_of(
-      std::array{&present, &head_, &earlier_head_}, [&](const std::string* head) {
-        return !head->empty() && (start.starts_with(*head) || head->starts_with(start));
-      });
+state::Edit FollowedFile::note() const {
+  Position whole = position_;
+  const int64_t held = format_ ? format_->held_lines() : 0;
+  if (held > 0 || !whole.trail.ends_with('\n')) move_to_line(whole, file_, whole.offset, held);
+  return {whole.key(), whole.note()};
+}
+
+const std::deque<std::pair<Duration, Position>>& FollowedFile::earlier_lives() {
+  const std::string& trail = position_.trail;
+  if (read_at(file_, position_.offset - std::ssize(trail), trail.size()) != trail) start_again();
+  return earlier_lives_;
 }
 
 bool FollowedFile::read(std::span<char> buffer) {
+  if (!has_started_) start_format();
+  std::string& trail = position_.trail;
   const ssize_t size =
-      pread(file_.number(), buffer.data(), buffer.size(), offset_ - std::ssize(trail_));
+      pread(file_.number(), buffer.data(), buffer.size(), position_.offset - std::ssize(trail));
   if (size < 0) return false;
   const std::string_view bytes(buffer.data(), static_cast<size_t>(size));
-  if (!bytes.starts_with(trail_)) {
+  if (!bytes.starts_with(trail)) {
     start_again();
     return true;
   }
-  const std::string_view fresh = bytes.substr(trail_.size());
+  const std::string_view fresh = bytes.substr(trail.size());
   const Duration now = steady_time();
   const Duration silence = now - std::exchange(last_waited_, now);
   if (fresh.empty()) {
-    use_format([&](Format& format) { format.waited(silence, wall_time(), sink_); });
-    return false;
+    use_format([&](Format& format) { format.waited(silence, wall_time(), records_); });
+  } else {
+    if (position_.offset == std::ssize(position_.head))
+      position_.head += fresh.substr(0, Position::head_bytes - position_.head.size());
+    position_.offset += std::ssize(fresh);
+    trail = bytes.substr(bytes.size() - std::min(bytes.size(), Position::trail_bytes));
+    last_read_ = now;
+    take(fresh);
   }
-  if (offset_ == std::ssize(head_)) head_ += fresh.substr(0, head_bytes - head_.size());
-  offset_ += std::ssize(fresh);
-  trail_ = bytes.substr(bytes.size() - std::min(bytes.size(), trail_bytes));
-  last_read_ = now;
-  use_format([&](Format& format) { format.read(fresh, wall_time(), sink_); });
-  return true;
+  if (!fresh.empty() || !records_.batches.empty()) hand_over(note());
+  return !fresh.empty();
+}
+
+void FollowedFile::take(std::string_view fresh) {
+  if (is_at_start_) {
+    // A writer that does not append leaves a hole where it had been before a truncation.
+    fresh.remove_prefix(std::min(fresh.find_first_not_of('\0'), fresh.size()));
+    if (fresh.empty()) return;
+    is_at_start_ = false;
+    // One that goes on after a truncation does not write its header again.
+    lacks_headings_ = lacks_headings_ || starts_with_headings(fresh, position_.headings);
+    if (lacks_headings_) position_.headings.clear();
+    if (!lacks_headings_)
+      use_format([&](Format& format) { format.read(position_.headings, wall_time(), records_); });
+  }
+  use_format([&](Format& format) { format.read(fresh, wall_time(), records_); });
+  if (!records_.batches.empty() && std::exchange(lacks_headings_, false))
+    position_.headings = headings_in(read_at(file_, 0, read_size), settings_);
+}
+
+void FollowedFile::hand_over(state::Edit edit) {
+  for (Batch& batch : records_.batches) batch.tag = tag_;
+  intake_.deliver({std::exchange(records_.batches, {}), {std::move(edit)}});
 }
 
 int FollowedFile::timeout() const { return format_ ? timeout_for(*format_) : -1; }
 
-void FollowedFile::end(Format::Ending ending) {
-  use_format([&](Format& format) { format.end(ending, wall_time(), sink_); });
+void FollowedFile::end() {
+  use_format([&](Format& format) { format.end(Format::Ending::complete, wall_time(), records_); });
+  hand_over({position_.key()});
 }
 
 void FollowedFile::start_again() {
-  const bool is_copy = !format_ && !has_failed_;
-  end(Format::Ending::complete);
-  if (!is_copy) format_ = intake_.make_format(settings_, path_, tag_);
-  has_failed_ = false;
-  offset_ = 0;
-  trail_.clear();
-  earlier_head_ = std::exchange(head_, {});
+  constexpr size_t most_lives = 4;
+  use_format([&](Format& format) { format.end(Format::Ending::complete, wall_time(), records_); });
+  earlier_lives_.emplace_front(steady_time(), position_);
+  if (earlier_lives_.size() > most_lives) earlier_lives_.pop_back();
+  position_.offset = 0;
+  position_.trail.clear();
+  position_.head.clear();
+  start_format();
+  hand_over(note());
 }
 
 }  // namespace setsuna

@@ -1,30 +1,28 @@
 #pragma once
 
-#include <sys/types.h>
-
+#include <deque>
 #include <memory>
 #include <span>
 #include <string>
 
 #include "intake.hpp"
+#include "position.hpp"
 
 namespace setsuna {
 
-/// One open file, whatever becomes of its name, and how far it has been read.
+/// One open file, whatever becomes of its name. It hands over its records together with its
+/// position after them.
 class FollowedFile {
  public:
-  /// Throws Error.
-  FollowedFile(Descriptor file, std::string path, const FormatSettings& settings, Intake& intake);
+  /// It is read from the position on.
+  FollowedFile(Descriptor file, Position position, const FormatSettings& settings, Intake& intake);
 
-  /// The name under which it was found.
-  [[nodiscard]] const std::string& path() const { return path_; }
-
-  /// Passes over the lines that it has now, except a header that its format needs.
-  void skip_to_end();
-  /// It will give no records.
-  void ignore() { format_.reset(); }
-  /// Whether a file that starts so looks like a copy of this one, as it is or as it was last.
-  [[nodiscard]] bool is_copied_by(std::string_view start) const;
+  [[nodiscard]] const Descriptor& descriptor() const { return file_; }
+  [[nodiscard]] const Position& position() const { return position_; }
+  /// When it was last truncated, on the steady clock, and its position until then. Latest first.
+  [[nodiscard]] const std::deque<std::pair<Duration, Position>>& earlier_lives();
+  /// Of its position, less the bytes of records that are not whole yet.
+  [[nodiscard]] state::Edit note() const;
 
   /// Reads once. Returns whether there was anything.
   bool read(std::span<char> buffer);
@@ -32,35 +30,36 @@ class FollowedFile {
   [[nodiscard]] int timeout() const;
   /// On the steady clock.
   [[nodiscard]] Duration last_read() const { return last_read_; }
-  void end(Format::Ending ending);
+  /// It is over, and is forgotten.
+  void end();
 
  private:
   template <typename Work>
   void use_format(const Work& work);
+  void start_format();
   void start_again();
+  void take(std::string_view fresh);
+  void hand_over(state::Edit edit);
 
   Descriptor file_;
-  std::string path_;
+  Position position_;
   const FormatSettings& settings_;
   Intake& intake_;
   std::string tag_;
-  TaggingSink sink_;
-  /// Null while it is ignored.
+  /// Null once what the file holds now has made it fail.
   std::unique_ptr<Format> format_;
-  /// It is ignored for what it holds now, and not as a copy.
-  bool has_failed_ = false;
-
-  off_t offset_ = 0;
-  /// The bytes before the offset. If they have changed, it has been truncated and has grown again.
-  std::string trail_;
-  std::string head_;
-  std::string earlier_head_;
+  /// Not before the first read, as a format may hand over bad records, and so wait.
+  bool has_started_ = false;
+  BatchList records_;
+  /// Whether the format has had no bytes of the file, and whether it has given no record.
+  bool is_at_start_ = true;
+  bool lacks_headings_ = true;
+  std::deque<std::pair<Duration, Position>> earlier_lives_;
   Duration last_read_ = steady_time();
   Duration last_waited_ = last_read_;
 };
 
-/// Up to so many bytes of a file.
-std::string read_at(const Descriptor& file, off_t offset, size_t size);
-constexpr size_t head_bytes = 256;
+/// Moves a position to the start of the line that `offset` is in, and so many lines further back.
+void move_to_line(Position& position, const Descriptor& file, off_t offset, int64_t lines_back = 0);
 
 }  // namespace setsuna

@@ -1,17 +1,12 @@
-#include <fcntl.h>
-#include <fnmatch.h>
-#include <poll.h>
-#include <sys/inotify.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
-#include <filesystem>
 #include <list>
 #include <map>
 #include <set>
 
-#include "followed_file.hpp"
+#include "copies.hpp"
+#include "file_patterns.hpp"
+#include "file_watcher.hpp"
 #include "kinds.hpp"
 #include "read_stream.hpp"
 #include "setsuna/base/files.hpp"
@@ -21,155 +16,237 @@ namespace setsuna {
 namespace {
 
 using namespace std::chrono_literals;
+namespace fs = std::filesystem;
+using Found = FilePatterns::Found;
 
 /// A file that has lost its name is read until it has been quiet this long, as its writer may not
 /// have noticed.
 constexpr Duration rotate_wait = 1min;
-/// inotify only wakes us sooner: it misses new folders, and changes made by other machines.
+/// For what the watcher misses.
 constexpr Duration look_interval = 1s;
+/// News of a name brings a look forward, but looks get at most one part in so many of the time.
+constexpr int parts_of_time = 20;
+
+/// The files that had these positions and now have other names in their folders, oldest first.
+std::vector<Found> find_renamed(const std::multimap<uint64_t, Position>& positions) {
+  std::set<fs::path> folders;
+  for (const auto& [inode, position] : positions) {
+    std::error_code ignored;
+    folders.insert(fs::weakly_canonical(position.path, ignored).parent_path());
+  }
+  std::multimap<time_t, Found> by_time;
+  for (const fs::path& folder : folders) {
+    for (const fs::path& path : list_folder(folder)) {
+      struct stat status {};
+      if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
+      const auto saved = positions.find(status.st_ino);
+      if (saved != positions.end() && saved->second.path != path)
+        by_time.emplace(status.st_mtim.tv_sec,
+                        Found{FileId::of(status), saved->second.pattern, path});
+    }
+  }
+  std::vector<Found> found;
+  for (auto& [time, each] : by_time) found.push_back(std::move(each));
+  return found;
+}
 
 class TailInput final : public Input {
  public:
   TailInput(const InputSettings& settings, std::shared_ptr<Intake> intake)
-      : settings_(settings),
+      : place_(settings.place),
+        from_head_(settings.from_head),
+        patterns_(settings.paths, settings.excluded_paths),
         records_(whole_lines_by_default(settings.records)),
         intake_(std::move(intake)) {
-    if (settings.paths.empty()) throw Error("it needs the key path");
     outline_format(records_);
   }
 
   void open() override {
-    changes_ = {inotify_init1(IN_NONBLOCK | IN_CLOEXEC), settings_.place + ": cannot watch files"};
-    look_for_files(!settings_.from_head);
-    has_looked_ = true;
+    at_place(place_, [&] { watcher_.emplace(); });
   }
 
-  [[nodiscard]] std::string name() const override { return "tail " + join(settings_.paths, " "); }
+  void resume(const state::Notebook& notebook) override {
+    const state::Notes notes = notebook.read();
+    for (const auto& [key, note] : notes) {
+      notebook.erase(key);
+      if (!key.starts_with("file ")) continue;
+      Position position = Position::from(note);
+      saved_.emplace(position.id.inode, std::move(position));
+    }
+    for (const Found& found : find_renamed(saved_)) {
+      if (std::ranges::count(patterns_.wanted(), found.pattern) > 0)
+        follow(found, Start::saved_only);
+    }
+    // What a pattern has not found before has appeared since.
+    const std::vector<Found> present = find_and_watch();
+    for (const Found& found : present) {
+      const bool is_first_look = !notes.contains("pattern " + found.pattern);
+      follow(found, !is_first_look ? Start::saved_only : from_head_ ? Start::head : Start::end);
+    }
+    for (const std::string& pattern : patterns_.wanted()) notebook.put("pattern " + pattern, {""});
+    for (const Known& known : files_) notebook.edit(known.file.note());
+    saved_.clear();
+    first_count_ = std::ssize(present);
+  }
+
+  [[nodiscard]] std::string name() const override {
+    return "tail " + join(patterns_.wanted(), " ");
+  }
+
   [[nodiscard]] std::optional<std::string> greeting() const override {
-    return fmt::format("following {}: {} so far", join(settings_.paths, " "),
-                       count_of(std::ssize(files_), "file"));
+    return fmt::format("following {}: {} so far", join(patterns_.wanted(), " "),
+                       count_of(first_count_, "file"));
   }
 
+  // A record that is not whole at the end lies after the saved position, and is read next time.
   void run(const StopFlag& stop) override {
     std::vector<char> buffer(read_size);
-    for (bool busy = true; !stop.is_raised();) {
-      if (wait(busy, stop) || steady_time() >= next_look_) look_for_files(false);
-      busy = read_each(buffer);
+    while (!stop.is_raised()) {
+      wait(stop);
+      if (steady_time() >= next_look_) look_for_files();
+      read_each(buffer);
     }
-    for (Known& known : files_) known.file.end(Format::Ending::interrupted);
   }
 
  private:
-  using Id = std::pair<dev_t, ino_t>;
+  /// Where to read a file that has no saved position.
+  enum class Start { head, end, after_what_was_copied, saved_only };
 
   struct Known {
-    Known(Id identity, Descriptor opened, const std::string& path, TailInput& input)
-        : id(std::move(identity)), file(std::move(opened), path, input.records_, *input.intake_) {}
+    Known(Descriptor opened, Position position, TailInput& input)
+        : file(std::move(opened), std::move(position), input.records_, *input.intake_),
+          watch(input.watcher_->watch(file.descriptor())) {}
 
-    Id id;
     FollowedFile file;
+    int watch;
+    bool may_have_bytes = true;
     /// When a pattern last found it.
     Duration last_found = steady_time();
   };
 
-  /// Returns whether a name has changed.
-  bool wait(bool busy, const StopFlag& stop) {
-    auto timeout = static_cast<int>(busy ? 0 : std::max(0ms, next_look_ - steady_time()).count());
+  void wait(const StopFlag& stop) {
+    auto timeout = static_cast<int>(std::max(0ms, next_look_ - steady_time()).count());
     for (const Known& known : files_) {
-      if (const int own = known.file.timeout(); own >= 0) timeout = std::min(timeout, own);
+      if (const int own = known.may_have_bytes ? 0 : known.file.timeout(); own >= 0)
+        timeout = std::min(timeout, own);
     }
-    std::array<pollfd, 2> watched{{{stop.descriptor(), POLLIN}, {changes_.number(), POLLIN}}};
-    poll(watched.data(), watched.size(), timeout);
-
-    bool renamed = false;
-    alignas(inotify_event) std::array<char, 16 * 1024UL> events{};
-    const ssize_t size = read(changes_.number(), events.data(), events.size());
-    for (ssize_t at = 0; at < size;) {
-      const auto* event = reinterpret_cast<const inotify_event*>(events.data() + at);
-      renamed = renamed || (event->mask & IN_MODIFY) == 0;
-      at += static_cast<ssize_t>(sizeof(inotify_event) + event->len);
-    }
-    return renamed;
+    const FileWatcher::News news = watcher_->wait(timeout, stop);
+    if (news.has_names) next_look_ = std::min(next_look_, soonest_look_);
+    for (Known& known : files_)
+      known.may_have_bytes =
+          known.may_have_bytes || known.file.timeout() >= 0 || news.written.contains(known.watch);
   }
 
-  /// In the order found, and a file waits for an earlier one of its name. Returns whether any had
-  /// bytes.
-  bool read_each(std::span<char> buffer) {
+  /// In the order found, and a file waits for an earlier one of its name.
+  void read_each(std::span<char> buffer) {
     std::set<std::string_view> busy;
     for (Known& known : files_) {
-      if (!busy.contains(known.file.path()) && known.file.read(buffer))
-        busy.insert(known.file.path());
+      const std::string& path = known.file.position().path;
+      if (!known.may_have_bytes || busy.contains(path)) continue;
+      known.may_have_bytes = known.file.read(buffer);
+      if (known.may_have_bytes) busy.insert(path);
     }
-    return !busy.empty();
   }
 
-  void look_for_files(bool from_end) {
+  std::vector<Found> find_and_watch() {
+    for (const std::string& folder : patterns_.folders()) watcher_->watch_folder(folder);
+    return patterns_.find();
+  }
+
+  void look_for_files() {
     const Duration now = steady_time();
-    next_look_ = now + look_interval;
-    std::map<Id, Known*> by_id;
-    for (Known& known : files_) by_id.emplace(known.id, &known);
-    for (const std::string& pattern : settings_.paths) {
-      for (const std::string& folder : find_files(std::filesystem::absolute(pattern).parent_path()))
-        inotify_add_watch(changes_.number(), folder.c_str(), IN_MODIFY | IN_CREATE | IN_MOVE);
-      for (const std::string& path : find_files(pattern)) {
-        struct stat status {};
-        if (is_excluded(path) || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode))
-          continue;
-        Known*& known = by_id[{status.st_dev, status.st_ino}];
-        if (known == nullptr) known = follow(path, {status.st_dev, status.st_ino}, from_end);
-        if (known != nullptr) known->last_found = now;
-      }
-    }
+    for (const Found& found : find_and_watch()) follow(found, Start::after_what_was_copied);
     files_.remove_if([&](Known& known) {
-      const bool is_over = now - std::max(known.last_found, known.file.last_read()) > rotate_wait;
-      if (is_over) known.file.end(Format::Ending::complete);
-      return is_over;
+      // What was held back has not been quiet.
+      const bool was_read = !std::exchange(known.may_have_bytes, true);
+      const bool is_over =
+          was_read && now - std::max(known.last_found, known.file.last_read()) > rotate_wait;
+      if (!is_over) return false;
+      known.file.end();
+      watcher_->forget(known.watch);
+      by_id_.erase(known.file.position().id);
+      return true;
     });
+    soonest_look_ = now + (steady_time() - now) * parts_of_time;
+    next_look_ = now + look_interval;
   }
 
-  [[nodiscard]] bool is_excluded(const std::string& path) const {
-    return path.ends_with(".gz") ||
-           std::ranges::any_of(settings_.excluded_paths, [&](const std::string& pattern) {
-             return fnmatch(pattern.c_str(), path.c_str(), 0) == 0;
-           });
-  }
-
-  /// Null if that has to wait for the next look.
-  Known* follow(const std::string& path, Id id, bool from_end) {
+  /// If it cannot, the next look tries again.
+  void follow(const Found& found, Start start) {
+    if (const auto known = by_id_.find(found.id); known != by_id_.end()) {
+      known->second->last_found = steady_time();
+      return;
+    }
     try {
-      Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC), "cannot read " + path);
+      // Connections, scripts and buffers need descriptors too.
+      if (files_.size() >= descriptor_limit() / 2)
+        throw Error("{} has to wait, as {} files are open, half of what ulimit -n allows",
+                    found.path, files_.size());
+      Descriptor file = open_to_read(found.path);
       struct stat status {};
-      if (fstat(file.number(), &status) != 0 || Id(status.st_dev, status.st_ino) != id)
-        return nullptr;
-      const std::string start = read_at(file, 0, head_bytes);
-      bool is_copy = false;
-      // copytruncate names its copy after the file: app.log.1, or app.log-20270102.
-      for (const Known& other : files_) {
-        if (!has_looked_ || path == other.file.path() || !path.starts_with(other.file.path()))
-          continue;
-        if (start.empty()) return nullptr;
-        is_copy = is_copy || other.file.is_copied_by(start);
-      }
-      Known& known = files_.emplace_back(id, std::move(file), path, *this);
-      if (from_end) known.file.skip_to_end();
-      if (is_copy) known.file.ignore();
-      unreadable_.erase(path);
-      return &known;
+      if (fstat(file.number(), &status) != 0 || FileId::of(status) != found.id) return;
+      std::optional<Position> position = saved_position(found, file);
+      if (!position) position = first_position(found, file, start);
+      if (!position) return;
+      std::error_code ignored;
+      if (fs::is_symlink(found.path, ignored))
+        watcher_->watch_folder(fs::canonical(found.path, ignored).parent_path());
+      by_id_[found.id] = &files_.emplace_back(std::move(file), std::move(*position), *this);
+      unreadable_.erase(found.path);
     } catch (const Error& error) {
-      if (unreadable_.insert(path).second) intake_->complain(error.what());
-      return nullptr;
+      if (unreadable_.insert(found.path).second) intake_->complain(error.what());
     }
   }
 
-  InputSettings settings_;
+  /// A device's number may change with a boot, and an inode's may have gone to another file.
+  [[nodiscard]] std::optional<Position> saved_position(const Found& found,
+                                                       const Descriptor& file) const {
+    for (auto [each, end] = saved_.equal_range(found.id.inode); each != end; ++each) {
+      Position position = each->second;
+      const bool is_unchanged =
+          !position.head.empty() && read_at(file, 0, position.head.size()) == position.head;
+      const bool was_empty = position.head.empty() && position.id == found.id;
+      if (position.path != found.path && !is_unchanged && !was_empty) continue;
+      position.id = found.id;
+      position.pattern = found.pattern;
+      return position;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Position> first_position(const Found& found, const Descriptor& file, Start start) {
+    if (start == Start::saved_only) return std::nullopt;
+    std::optional<off_t> offset = start == Start::end ? lseek(file.number(), 0, SEEK_END) : 0;
+    Position position{found.id, found.pattern, found.path};
+    for (auto other = files_.begin();
+         start == Start::after_what_was_copied && other != files_.end() && offset == 0; ++other) {
+      if (!is_named_after(found.path, other->file.position().path)) continue;
+      offset = copied_bytes(file, other->file);
+      if (offset > 0) position.headings = other->file.position().headings;
+    }
+    if (!offset) return std::nullopt;
+    // A line that is still being written is read from its start.
+    move_to_line(position, file, *offset);
+    position.head =
+        read_at(file, 0, std::min(Position::head_bytes, static_cast<size_t>(position.offset)));
+    return position;
+  }
+
+  std::string place_;
+  bool from_head_;
+  FilePatterns patterns_;
   FormatSettings records_;
   std::shared_ptr<Intake> intake_;
-  Descriptor changes_;
+  std::optional<FileWatcher> watcher_;
+  /// By inode, while it resumes.
+  std::multimap<uint64_t, Position> saved_;
+  int64_t first_count_ = 0;
   std::list<Known> files_;
+  std::map<FileId, Known*> by_id_;
   /// Those that have been reported.
   std::set<std::string> unreadable_;
-  bool has_looked_ = false;
   Duration next_look_{};
+  Duration soonest_look_{};
 };
 
 }  // namespace

@@ -9,7 +9,9 @@ namespace {
 class AbsenceWatch final : public Watch {
  public:
   explicit AbsenceWatch(const WatchContext& context)
-      : Watch(context), policy_(context.alert, context.rule.counters) {
+      : Watch(context),
+        policy_(context.alert, context.rule.counters),
+        keys_(context.rule.store, owner("silences")) {
     const AlertSettings& alert = context.alert;
     if (alert.per.empty()) expected_.emplace_back();
     if (alert.expect)
@@ -22,21 +24,33 @@ class AbsenceWatch final : public Watch {
       entry.second.is_expected = true;
       hear(entry);
     }
+    keys_.restore(now(), policy_, [&](Entry& entry, const std::string& note) {
+      Key& state = entry.second;
+      state.types = AlertKey::read_types(note.substr(1));
+      if (note[0] == heard_from || state.is_expected) return hear(entry);
+      // It has been forgotten, or has been taken off the list.
+      keys_.wake_by(entry, now());
+    });
   }
 
-  void observe(Row record, bool matched) override {
+  void save_counts() override { keys_.save_counts(); }
+
+  void observe(Row record, Verdict verdict) override {
     const std::string& key = context().key.of(record);
     Entry* entry = keys_.find(key);
     if (entry == nullptr && AlertKey::lacks_a_value(key)) return;
     if (entry == nullptr) entry = &keys_.find_or_add(key);
     entry->second.seen = listening_time();
-    if (!matched && entry->second.is_watched) return;
+    if (verdict != Verdict::match && entry->second.is_watched) return;
     entry->second.types = context().key.types();
-    if (const auto news = entry->second.alarm.miss(policy_)) {
+    const auto news = entry->second.alarm.miss(policy_);
+    if (news) {
       context().announcer.announce(
           key, {news->state, news->suppressed, record, context().questions.rows(record)});
     }
+    const bool is_new = !entry->second.is_watched;
     hear(*entry);
+    if (news || is_new) keys_.save(*entry);
   }
 
   [[nodiscard]] Instant due() const override { return keys_.due(); }
@@ -46,19 +60,29 @@ class AbsenceWatch final : public Watch {
     while (Entry* entry = keys_.take_due(now())) {
       Key& state = entry->second;
       if (!state.is_watched || forgotten_at(state) <= now()) {
-        state.is_watched = false;
-        tell(*entry, state.alarm.miss(policy_), "forgotten after ", *alert.forget);
+        const bool was_watched = std::exchange(state.is_watched, false);
+        tell(*entry, state.alarm.miss(policy_),
+             was_watched ? "forgotten after " + format_duration(*alert.forget)
+                         : "no longer expected");
         keys_.release(*entry, now(), now());
         continue;
       }
       if (silent_at(state) <= now())
-        tell(*entry, state.alarm.match(now(), policy_), "no record for ", *alert.absent);
+        tell(*entry, state.alarm.match(now(), policy_),
+             "no record for " + format_duration(*alert.absent));
       schedule(*entry);
     }
   }
 
  private:
+  /// The note of a key that is watched for its own records starts with this.
+  static constexpr char heard_from = 'h';
+
   struct State {
+    [[nodiscard]] std::string note(Alarm::Phase /*phase*/) const {
+      return (is_watched && !is_expected ? heard_from : '-') + AlertKey::spell(types);
+    }
+
     /// On the listening clock: its last match or else its first record, and its last record.
     Instant heard;
     Instant seen;
@@ -96,11 +120,12 @@ class AbsenceWatch final : public Watch {
     keys_.wake_by(entry, std::min(next, forgotten_at(state)));
   }
 
-  void tell(const Entry& entry, std::optional<Alarm::News> news, const char* cause, Duration time) {
+  void tell(Entry& entry, std::optional<Alarm::News> news, std::string_view cause) {
     if (!news) return;
     const LooseRows record = context().key.record_of(entry.first, entry.second.types);
-    context().announcer.announce(
-        entry.first, {news->state, news->suppressed, record[0], "", cause + format_duration(time)});
+    context().announcer.announce(entry.first,
+                                 {news->state, news->suppressed, record[0], "", cause});
+    keys_.save(entry);
   }
 
   Alarm::Policy policy_;

@@ -9,8 +9,8 @@ class PlainWatch final : public Watch {
 
   [[nodiscard]] bool keeps_state() const override { return false; }
 
-  void observe(Row record, bool matched) override {
-    if (!matched) return;
+  void observe(Row record, Verdict verdict) override {
+    if (verdict != Verdict::match) return;
     context().announcer.announce(context().key.of(record), {Event::State::match, 0, record,
                                                             context().questions.rows(record)});
   }

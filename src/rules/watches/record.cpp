@@ -1,5 +1,7 @@
 #include "alarms.hpp"
 #include "setsuna/base/duration.hpp"
+#include "setsuna/record/batch_builder.hpp"
+#include "setsuna/state/frames.hpp"
 #include "watch.hpp"
 
 namespace setsuna {
@@ -12,15 +14,37 @@ constexpr int pauses_in_quiet_time = 60;
 /// With more keys than this the pauses grow too, so that a flood of them cannot take all the time.
 constexpr int64_t most_asks_per_second = 10'000;
 
+Batch copy_of(const Record& record) {
+  BatchBuilder builder;
+  builder.add_all(record.batch, record.index);
+  builder.end_record(record.batch.time(record.index));
+  return builder.finish(record.columns);
+}
+
 class RecordWatch final : public Watch {
  public:
   explicit RecordWatch(const WatchContext& context)
       : Watch(context),
         policy_(context.alert, context.rule.counters),
         asks_again_(!context.questions.empty() &&
-                    (context.alert.on_change || context.alert.hold_for)) {}
+                    (context.alert.on_change || context.alert.hold_for)),
+        keys_(context.rule.store, owner("records")) {}
 
-  void observe(Row record, bool matched) override {
+  void start() override {
+    keys_.restore(now(), policy_, [&](Entry& entry, const std::string& frame) {
+      Key& state = entry.second;
+      if (!frame.empty())
+        state.earlier = std::make_unique<Batch>(state::read_frames(frame).batches.at(0));
+      state.heard = now();
+      state.ask_at = next_ask(state);
+      schedule(entry);
+    });
+  }
+
+  void save_counts() override { keys_.save_counts(); }
+
+  void observe(Row record, Verdict verdict) override {
+    const bool matched = verdict == Verdict::match;
     const std::string& key = context().key.of(record);
     Entry* entry = matched ? &keys_.find_or_add(key) : keys_.find(key);
     if (entry == nullptr) return;
@@ -28,7 +52,8 @@ class RecordWatch final : public Watch {
     state.record = record;
     state.heard = now();
     state.ask_at = next_ask(state);
-    tell(*entry, matched ? state.alarm.match(now(), policy_) : state.alarm.miss(policy_));
+    if (verdict != Verdict::query_miss || !is_spared(state))
+      tell(*entry, matched ? state.alarm.match(now(), policy_) : state.alarm.miss(policy_));
     schedule(*entry);
   }
 
@@ -44,8 +69,18 @@ class RecordWatch final : public Watch {
 
  private:
   struct State {
-    /// Its last. Unless the alarm is quiet, that is a match, and the window still has it.
+    [[nodiscard]] std::string note(Alarm::Phase phase) const {
+      std::string frame;
+      if (phase == Alarm::Phase::firing)
+        state::FrameWriter().append(frame, record ? copy_of(record->record()) : *earlier);
+      return frame;
+    }
+
+    /// Its last. Unless the alarm is quiet, that has passed the triggers, and the window still has
+    /// it.
     std::optional<Row> record;
+    /// The same from before a restart, until it has resolved.
+    std::unique_ptr<Batch> earlier;
     Instant heard;
     Instant ask_at;
   };
@@ -68,8 +103,18 @@ class RecordWatch final : public Watch {
     return std::min({quiet_at(state), state.alarm.next_news(policy_), state.ask_at});
   }
 
+  /// It fired before a restart, and its queries cannot tell yet whether that is over.
+  [[nodiscard]] bool is_spared(const Key& state) const { return state.earlier && is_refilling(); }
+
+  template <typename Use>
+  auto with_record(const Key& state, const Use& use) const {
+    return state.record ? use(*state.record)
+                        : use(LooseRows(context().rule.stream.schema(), *state.earlier)[0]);
+  }
+
   void schedule(Entry& entry) {
-    const Key& state = entry.second;
+    Key& state = entry.second;
+    if (state.alarm.phase() == Alarm::Phase::quiet) state.earlier.reset();
     state.alarm.phase() == Alarm::Phase::quiet ? keys_.release(entry, now(), quiet_at(state))
                                                : keys_.wake_by(entry, next_look(state));
   }
@@ -79,7 +124,9 @@ class RecordWatch final : public Watch {
     state.ask_at = next_ask(state);
     if (now() >= quiet_at(state)) return give_up(entry);
     // A failure is no miss, so what the last answer said still holds.
-    const bool held = context().questions.hold(*state.record).value_or(true);
+    const bool held = is_spared(state) || with_record(state, [&](Row record) {
+                        return context().questions.hold(record).value_or(true);
+                      });
     tell(entry, held ? state.alarm.persist(now(), policy_) : state.alarm.miss(policy_),
          held ? "" : "the query no longer holds");
   }
@@ -96,11 +143,14 @@ class RecordWatch final : public Watch {
     tell(entry, alarm.miss(policy_), "no record for " + format_duration(length));
   }
 
-  void tell(const Entry& entry, std::optional<Alarm::News> news, std::string_view cause = "") {
+  void tell(Entry& entry, std::optional<Alarm::News> news, std::string_view cause = "") {
     if (!news) return;
-    Event event{news->state, news->suppressed, *entry.second.record, "", cause};
-    if (news->state != Event::State::resolved) event.rows = context().questions.rows(event.record);
-    context().announcer.announce(entry.first, event);
+    with_record(entry.second, [&](Row record) {
+      Event event{news->state, news->suppressed, record, "", cause};
+      if (news->state != Event::State::resolved) event.rows = context().questions.rows(record);
+      context().announcer.announce(entry.first, event);
+    });
+    if (policy_.has_memory()) keys_.save(entry);
   }
 
   Alarm::Policy policy_;

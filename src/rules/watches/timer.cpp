@@ -22,7 +22,8 @@ class TimerWatch final : public Watch {
   explicit TimerWatch(const WatchContext& context)
       : Watch(context),
         interval_(*context.alert.every),
-        policy_(context.alert, context.rule.counters) {}
+        policy_(context.alert, context.rule.counters),
+        keys_(context.rule.store, owner("ticks")) {}
 
   void prepare() override {
     const sql::Query& query = context().questions.first();
@@ -36,8 +37,20 @@ class TimerWatch final : public Watch {
     }
   }
 
-  void start() override { next_tick_ = tick_from(now()); }
-  void observe(Row /*record*/, bool /*matched*/) override {}
+  void start() override {
+    next_tick_ = tick_from(now());
+    keys_.restore(now(), policy_, [&](Entry& entry, const std::string& types) {
+      Key& state = entry.second;
+      state.heard = now() - Duration(1);
+      state.types = AlertKey::read_types(types);
+      state.is_restored = state.alarm.phase() == Alarm::Phase::firing;
+      state.is_restored ? active_.push_back(&entry) : free_in_time(entry);
+    });
+  }
+
+  void save_counts() override { keys_.save_counts(); }
+
+  void observe(Row /*record*/, Verdict /*verdict*/) override {}
   [[nodiscard]] Instant due() const override { return next_tick_; }
 
   void wake() override {
@@ -57,10 +70,14 @@ class TimerWatch final : public Watch {
  private:
   using Picked = absl::InlinedVector<uint32_t, 1>;
   struct State {
+    [[nodiscard]] std::string note(Alarm::Phase /*phase*/) const { return AlertKey::spell(types); }
+
     Instant heard = Instant::min();
     AlertKey::Types types;
     /// Its first in the last result.
     Picked rows;
+    /// It has been firing since before a restart.
+    bool is_restored = false;
   };
   using Entry = Alarms<State>::Entry;
   using Key = Alarms<State>::Timed;
@@ -83,7 +100,8 @@ class TimerWatch final : public Watch {
     const std::vector<Entry*> were_active = std::exchange(active_, {});
     if (!builder.empty()) match({context().rule.stream.schema(), builder.finish(names)});
     for (Entry* entry : were_active) {
-      if (entry->second.heard != now()) miss(*entry);
+      if (entry->second.heard == now()) continue;
+      entry->second.is_restored&& is_refilling() ? active_.push_back(entry) : miss(*entry);
     }
     while (Entry* entry = keys_.take_due(now())) {
       if (entry->second.alarm.phase() == Alarm::Phase::quiet) free_in_time(*entry);
@@ -113,6 +131,7 @@ class TimerWatch final : public Watch {
       // A `firing` has all the rows of its key, and a `match` its own.
       const std::string json = to_json(rows, policy_.tells_changes ? entry.second.rows : Picked{i});
       context().announcer.announce(entry.first, {news->state, news->suppressed, rows[i], json});
+      if (policy_.has_memory()) keys_.save(entry);
     }
   }
 
@@ -121,7 +140,9 @@ class TimerWatch final : public Watch {
       const LooseRows record = context().key.record_of(entry.first, entry.second.types);
       context().announcer.announce(
           entry.first, {news->state, news->suppressed, record[0], "", "it has left the result"});
+      keys_.save(entry);
     }
+    entry.second.is_restored = false;
     free_in_time(entry);
   }
 

@@ -9,7 +9,9 @@ import subprocess
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+import msgpack
+
+ROOT = Path(__file__).resolve().parents[1]
 BINARY = Path(os.environ.get("SETSUNA", ROOT / "build" / "setsuna"))
 PATIENCE = 20
 # The options that name the current test's database.
@@ -56,9 +58,9 @@ def shell(line, input=""):
 
 
 class Process(subprocess.Popen):
-    def __init__(self, *arguments, **settings):
+    def __init__(self, *arguments, inside=(), **settings):
         pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-        super().__init__(command(*arguments), bufsize=0, **{**pipes, **settings})
+        super().__init__([*inside, *command(*arguments)], bufsize=0, **{**pipes, **settings})
 
     def send(self, text):
         self.stdin.write(text.encode())
@@ -73,7 +75,7 @@ class Process(subprocess.Popen):
 
     def port(self):
         """From a server's start-up line."""
-        return int(re.search(r"listening on \S+:(\d+)", self.line(self.stderr))[1])
+        return int(re.search(r"listening on \S+:(\d+)", self.said("listening on"))[1])
 
     def events(self, count):
         return [self.event() for _ in range(count)]
@@ -159,3 +161,38 @@ def status():
 
 def database_folders(parent="/dev/shm"):
     return list(Path(parent).glob(f"setsuna-{os.geteuid()}-{DATABASE[1]}-{DATABASE[3]}*"))
+
+
+def stdin_to(keys, top=""):
+    """A configuration that sends the JSON lines of standard input to one output."""
+    return config(f"{top} | <source> | type stdin | format json | tag in | </source> | "
+                  f"<match> | type {keys} | </match>")
+
+
+def json_lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def deliver(keys, *records, **settings):
+    return run("run", stdin_to(keys), input=json_lines(*records), **settings)
+
+
+def forward(port, tag, records, chunk=None, seconds=1800000000, patience=PATIENCE):
+    """Sends one chunk by Forward. Returns whether it was acknowledged."""
+    chunk = chunk or os.urandom(8).hex()
+    entries = [[seconds, record] for record in records]
+    try:
+        with socket.create_connection(("127.0.0.1", port), patience) as client:
+            client.sendall(msgpack.packb([tag, entries, {"chunk": chunk}]))
+            return client.recv(99) == msgpack.packb({"ack": chunk})
+    except OSError:
+        return False
+
+
+def numbers_in(name):
+    return [json.loads(line)["n"] for line in lines_of(name)]
+
+
+def refused_records():
+    return [json.loads(line.split("\t")[2])
+            for path in sorted(Path(".state").glob("setsuna/*/refused/*")) for line in lines_of(path)]

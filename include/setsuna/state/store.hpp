@@ -1,0 +1,88 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "setsuna/base/sqlite_file.hpp"
+
+namespace setsuna::state {
+
+/// Some texts, and the same by their keys.
+using Note = std::vector<std::string>;
+using Notes = std::map<std::string, Note>;
+
+struct Edit {
+  std::string key;
+  /// None to erase it.
+  std::optional<Note> note;
+};
+using Edits = std::vector<Edit>;
+
+/// What the parts of a daemon want to know after a restart. Edits wait in memory, and `commit`
+/// saves all of them or none. Until it is opened it keeps nothing.
+///
+/// Any thread may edit. The rest is for the engine thread.
+class Store {
+ public:
+  /// Throws Error, and leaves the file as it is, if a later version has written it. With `syncs`, a
+  /// commit outlasts a loss of power.
+  void open(const std::string& path, bool syncs);
+  [[nodiscard]] bool is_open() const { return file_.has_value(); }
+
+  /// It is called, on the editor's thread, for the first edit after a commit.
+  void on_first_edit(std::function<void()> wake);
+  [[nodiscard]] bool has_edits() const { return has_edits_; }
+  /// Throws Error, and keeps the edits for another try.
+  void commit();
+
+  /// The owners that have notes and no Notebook.
+  [[nodiscard]] std::vector<std::string> unclaimed();
+
+ private:
+  friend class Notebook;
+  using Staged = std::map<std::pair<std::string, std::string>, std::optional<std::string>>;
+
+  void edit(const std::string& owner, Edit edit);
+  Notes read(const std::string& owner);
+
+  std::optional<SqliteFile> file_;
+  std::multiset<std::string> claimed_;
+
+  std::mutex mutex_;
+  /// By owner and key.
+  Staged staged_;
+  std::atomic<bool> has_edits_ = false;
+  std::function<void()> wake_;
+};
+
+/// One owner's notes in a store, which outlives it.
+class Notebook {
+ public:
+  Notebook(Store& store, const std::string& owner)
+      : store_(store), owner_(store.claimed_.insert(owner)) {}
+  Notebook(const Notebook&) = delete;
+  Notebook& operator=(const Notebook&) = delete;
+  ~Notebook() { store_.claimed_.erase(owner_); }
+
+  /// If not, there is no need to make notes.
+  [[nodiscard]] bool is_kept() const { return store_.is_open(); }
+  /// With the edits that wait. Throws Error.
+  [[nodiscard]] Notes read() const { return store_.read(*owner_); }
+
+  void edit(Edit change) const { store_.edit(*owner_, std::move(change)); }
+  void put(std::string key, Note note) const { edit({std::move(key), std::move(note)}); }
+  void erase(std::string key) const { edit({std::move(key), std::nullopt}); }
+
+ private:
+  Store& store_;
+  std::multiset<std::string>::const_iterator owner_;
+};
+
+}  // namespace setsuna::state

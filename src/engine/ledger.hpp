@@ -1,0 +1,64 @@
+#pragma once
+
+#include <future>
+
+#include "buffer_alerts.hpp"
+#include "setsuna/engine/pipeline.hpp"
+
+namespace setsuna {
+
+/// A daemon's state folder. It saves what the outputs have been given and what all parts have
+/// noted, in one commit, and only then lets senders be answered. Until it is opened it keeps
+/// nothing. Engine thread only.
+class Ledger {
+ public:
+  [[nodiscard]] state::Store& store() { return store_; }
+
+  /// Throws Error.
+  void open(const std::string& folder, bool syncs);
+  /// Closes the outboxes that are not among these, and opens those that are new.
+  void set_outboxes(std::vector<NamedOutbox> outboxes);
+  /// Erases the notes of parts that are no more.
+  void forget_unclaimed();
+
+  /// It is kept once all that has been routed so far is saved.
+  void promise(std::promise<void> receipt) { receipts_.push_back(std::move(receipt)); }
+  void break_promises() { receipts_.clear(); }
+
+  /// Commits if it is time, which comes sooner if the engine `is_idle`. Returns whether it has.
+  bool save(bool is_idle);
+  /// When that will be, on the steady clock.
+  [[nodiscard]] std::optional<Duration> due() const { return due_; }
+  /// Whether records that it has been given cannot be written.
+  [[nodiscard]] bool is_failing() const { return !problem_.empty() && unwritten_bytes() > 0; }
+  /// Whether it should be given no more for now.
+  [[nodiscard]] bool is_full() const;
+  std::vector<Batch> review_buffers(Instant now);
+
+  /// Commits, and has the outboxes send what they have.
+  void hurry();
+  /// Saves and sends what it can in a short time. Returns whether nothing was lost.
+  bool close();
+
+ private:
+  [[nodiscard]] size_t unwritten_bytes() const;
+  void commit();
+  void close_all(const std::vector<Outbox*>& outboxes, Duration patience);
+
+  std::filesystem::path folder_;
+  Descriptor lock_;
+  state::Store store_;
+  std::unique_ptr<BufferShelf> shelf_;
+  std::vector<NamedOutbox> outboxes_;
+  BufferAlerts alerts_;
+
+  std::vector<std::promise<void>> receipts_;
+  std::optional<Duration> due_;
+  /// Of the last commit; empty if that worked.
+  std::string problem_;
+  RepeatedFault problems_{"failures to save"};
+  int64_t free_bytes_ = 0;
+  Duration next_disk_look_{};
+};
+
+}  // namespace setsuna
