@@ -7,6 +7,7 @@ from pathlib import Path
 
 import formats
 import keys
+import outputs
 import pipe
 import routing
 import servers
@@ -27,6 +28,7 @@ WORKLOADS = {
     "B12": pipe.latency,
     "B13": pipe.memory,
     "routing": routing.routing,
+    "outputs": outputs.outputs,
     "formats": formats.formats,
 }
 

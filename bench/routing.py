@@ -23,7 +23,7 @@ def match(pattern: str = "", output: str = "null") -> str:
 
 def daemon(setup: Setup, text: str) -> list[str]:
     path = setup.sar.with_name("setsuna.conf")
-    path.write_text("masterport 1\n" + text)
+    path.write_text("masterport 1\nstate_dir state\n" + text)
     return [str(setup.build / "setsuna"), "run", str(path)]
 
 

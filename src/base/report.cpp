@@ -37,7 +37,7 @@ void report_to_file(const std::string& path) {
                       "cannot open " + path);
 }
 
-void RepeatedFault::add(std::string_view message) {
+bool RepeatedFault::add_and_tell(std::string_view message) {
   const std::lock_guard lock(mutex_);
   const Duration now = steady_time();
   if (++count_ <= always_reported) {
@@ -45,9 +45,10 @@ void RepeatedFault::add(std::string_view message) {
   } else if (now - last_report_ >= report_interval) {
     report(fmt::format("{}\n  {} {} so far", message, count_, kind_));
   } else {
-    return;
+    return false;
   }
   last_report_ = now;
+  return true;
 }
 
 void RepeatedFault::summarize() const {

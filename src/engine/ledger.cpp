@@ -79,7 +79,7 @@ bool Ledger::is_full() const {
 bool Ledger::save(bool is_idle) {
   const size_t unwritten = unwritten_bytes();
   // A sender waits only for its records, and for what keeps them from being counted twice.
-  if (unwritten == 0 && (!store_.has_edits() || !problem_.empty())) {
+  if (unwritten == 0 && (!store_.has_edits() || has_failed_)) {
     for (std::promise<void>& receipt : std::exchange(receipts_, {})) receipt.set_value();
   }
   if (unwritten == 0 && !store_.has_edits()) return false;
@@ -87,7 +87,7 @@ bool Ledger::save(bool is_idle) {
   const Duration now = steady_time();
   Duration delay = receipts_.empty() ? easy_delay : busy_delay;
   if (unwritten >= most_unwritten || (is_idle && !receipts_.empty())) delay = {};
-  if (problem_.empty()) due_ = std::min(due_.value_or(Duration::max()), now + delay);
+  if (!has_failed_) due_ = std::min(due_.value_or(Duration::max()), now + delay);
   if (now < due_) return false;
   commit();
   return true;
@@ -101,16 +101,17 @@ void Ledger::commit() {
     std::ranges::for_each(buffers, &state::Buffer::confirm);
     for (std::promise<void>& receipt : std::exchange(receipts_, {})) receipt.set_value();
     due_.reset();
-    if (!std::exchange(problem_, "").empty()) problems_.add("the state is saved again");
+    has_failed_ = false;
+    outages_.succeed("the state is saved again");
   } catch (const Error& error) {
     std::ranges::for_each(buffers, &state::Buffer::take_back);
     due_ = steady_time() + retry_delay;
-    if (std::exchange(problem_, error.what()).empty())
-      problems_.add(fmt::format(
-          "{}\n  it is tried again; records for outputs, and their senders, wait until then",
-          problem_));
+    has_failed_ = true;
+    outages_.fail(fmt::format(
+        "{}\n  it is tried again; records for outputs, and their senders, wait until then",
+        error.what()));
   }
-  for (const NamedOutbox& named : outboxes_) named.outbox->make_room(!problem_.empty());
+  for (const NamedOutbox& named : outboxes_) named.outbox->make_room(has_failed_);
 }
 
 std::vector<Batch> Ledger::review_buffers(Instant now) {

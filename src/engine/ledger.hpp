@@ -30,7 +30,7 @@ class Ledger {
   /// When that will be, on the steady clock.
   [[nodiscard]] std::optional<Duration> due() const { return due_; }
   /// Whether records that it has been given cannot be written.
-  [[nodiscard]] bool is_failing() const { return !problem_.empty() && unwritten_bytes() > 0; }
+  [[nodiscard]] bool is_failing() const { return has_failed_ && unwritten_bytes() > 0; }
   /// Whether it should be given no more for now.
   [[nodiscard]] bool is_full() const;
   std::vector<Batch> review_buffers(Instant now);
@@ -54,9 +54,8 @@ class Ledger {
 
   std::vector<std::promise<void>> receipts_;
   std::optional<Duration> due_;
-  /// Of the last commit; empty if that worked.
-  std::string problem_;
-  RepeatedFault problems_{"failures to save"};
+  bool has_failed_ = false;
+  Outages outages_{"failures to save"};
   int64_t free_bytes_ = 0;
   Duration next_disk_look_{};
 };

@@ -63,8 +63,8 @@ bool Courier::pause_after(const std::exception& failure) {
   if (stop_.is_raised()) return false;
   counters_.retries.add();
   counters_.is_failing.set(1);
-  if (std::exchange(problem_, failure.what()) != failure.what())
-    setbacks_.add(fmt::format("{}: {}; its records wait, and it is tried again", name_, problem_));
+  outages_.fail(
+      fmt::format("{}: {}; its records wait, and it is tried again", name_, failure.what()));
   if (hurry_.is_raised()) return false;
 
   back_off_ = std::min(std::max(2 * back_off_, first_back_off), settings_.longest_back_off);
@@ -83,7 +83,7 @@ void Courier::deliver(const state::Buffer::Chunk& chunk) {
     send_next_run(chunk);
     back_off_ = {};
     counters_.is_failing.set(0);
-    if (!std::exchange(problem_, "").empty()) setbacks_.add(name_ + " takes records again");
+    outages_.succeed(name_ + " takes records again");
   }
   if (trip_.refused_records > 0) set_aside();
 }

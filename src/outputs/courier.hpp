@@ -55,9 +55,7 @@ class Courier {
 
   Trip trip_;
   Duration back_off_{};
-  /// Of the last attempt; empty if that worked.
-  std::string problem_;
-  RepeatedFault setbacks_{"failures of " + name_};
+  Outages outages_{"failures of " + name_};
   RepeatedFault refusals_{"refusals by " + name_};
   StopFlag hurry_;
   StopFlag stop_;

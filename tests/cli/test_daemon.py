@@ -42,9 +42,10 @@ def test_the_example(start):
     assert process.stop().status == 0
 
 
-def test_the_manuals_configuration_is_good():
-    text = re.search(r"```apache\n(.*?)```", (ROOT / "docs/daemon.md").read_text(), re.DOTALL)[1]
-    result = run("check", config(text))
+@pytest.mark.parametrize("page", ["daemon.md", "outputs.md"])
+def test_the_manuals_configuration_is_good(page):
+    text = re.search(r"```apache\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
+    result = run("check", config(f"{STDIN} | {text}"))
     assert (result.status, result.err) == (0, "")
 
 

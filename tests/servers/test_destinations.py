@@ -3,7 +3,6 @@ import json
 import os
 import re
 import socket
-import time
 from pathlib import Path
 
 import boto3
@@ -193,9 +192,9 @@ def test_the_model_lands_each_record_where_its_comments_say(start, mongo, minio)
     process = start("run", config(text))
     http, port = process.port(), process.port()
     curl("-d", 'json={"n":1}', f"http://127.0.0.1:{http}/any.tag")
-    with FluentSender("", "127.0.0.1", port) as sender:
-        sender.emit_with_time("myapp.x", 1810000000, {"n": 2})
-        sender.emit_with_time("other", int(time.time()), {"n": 3})
+    for tag, n in ("myapp.x", 2), ("other", 3):
+        with FluentSender(tag, "127.0.0.1", port) as sender:
+            sender.emit_with_time(None, 1810000000, {"n": n})
     host = {"received_at": socket.gethostname()}
     assert next_server.event() == {"n": 3, **host}
     assert process.stop().err == "" and next_server.stop().events == []

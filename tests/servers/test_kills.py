@@ -46,7 +46,7 @@ def small_disk():
                           stdout=subprocess.PIPE) as holder:
         holder.stdout.readline()
         yield (Path(f"/proc/{holder.pid}/cwd/disk"),
-               ["nsenter", "-t", str(holder.pid), "-Umw", "--preserve-credentials"])
+               ["nsenter", "-t", str(holder.pid), "-U", "-m", "-w", "--preserve-credentials"])
 
 
 def test_kills_an_outage_and_a_full_disk_lose_nothing_and_repeat_nothing(start, small_disk):

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "setsuna/base/clock.hpp"
 
@@ -22,7 +23,9 @@ class RepeatedFault {
   /// `kind` names them in the plural, as in "failed scripts".
   explicit RepeatedFault(std::string kind) : kind_(std::move(kind)) {}
 
-  void add(std::string_view message);
+  void add(std::string_view message) { add_and_tell(message); }
+  /// Returns whether it was reported.
+  bool add_and_tell(std::string_view message);
   /// Reports the total, if some went unreported.
   void summarize() const;
   [[nodiscard]] int64_t count() const;
@@ -32,6 +35,24 @@ class RepeatedFault {
   mutable std::mutex mutex_;
   int64_t count_ = 0;
   Duration last_report_{};
+};
+
+/// Something that fails and is tried again until it works. The start of each outage is reported, a
+/// change of its cause, and its end, but no more often than a RepeatedFault. One thread at a time.
+class Outages {
+ public:
+  explicit Outages(std::string kind) : failures_(std::move(kind)) {}
+
+  void fail(const std::string& message) {
+    if (message != told_ && failures_.add_and_tell(message)) told_ = message;
+  }
+  void succeed(std::string_view message) {
+    if (!std::exchange(told_, "").empty()) report(message);
+  }
+
+ private:
+  RepeatedFault failures_;
+  std::string told_;
 };
 
 }  // namespace setsuna

@@ -37,14 +37,13 @@ std::string identifier(const std::string& name) {
 /// Whether an answer such as `Code: 27, e.displayText() = …` says that a value does not fit its
 /// column, or breaks a constraint.
 bool blames_values(const std::string& answer) {
-  constexpr std::array codes{6,   25,  26,  27,  38,  41,  49,  53,  69,  70,  72, 117,
+  constexpr std::array codes{6,   25,  26,  27,  38,  41,  53,  69,  70,  72,  117,
                              130, 131, 321, 349, 376, 407, 467, 469, 675, 676, 691};
   constexpr std::string_view prefix = "Code: ";
   if (!answer.starts_with(prefix)) return false;
   const auto code = std::strtol(&answer[prefix.size()], nullptr, 10);
-  // Old servers have no code of its own for a name that an Enum lacks.
-  return code == 49 ? answer.find("Unknown element") != std::string::npos
-                    : std::ranges::count(codes, code) > 0;
+  return std::ranges::count(codes, code) > 0 ||
+         answer.find("while reading the value of key") != std::string::npos;
 }
 
 struct Column {

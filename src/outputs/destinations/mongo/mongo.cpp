@@ -104,9 +104,11 @@ struct Write {
 
 /// Throws unless all that has failed is there already.
 void check_failure(const bson_t& reply, const bson_error_t& error) {
-  // The server's codes for a document that it will never take.
-  constexpr std::array bad_documents{2,  9,  14,  15,    22,    52,    53,    55,    56,
-                                     57, 66, 121, 10334, 11000, 16755, 17280, 17419, 17420};
+  // The codes that tell of the server, as when it steps down or is full. Others tell of a document.
+  constexpr std::array passing{1,     6,     7,     13,    18,    24,   46,    50,    63,
+                               82,    89,    91,    112,   117,   133,  134,   146,   150,
+                               189,   202,   262,   365,   8000,  9001, 10107, 11600, 11601,
+                               11602, 12501, 13388, 13435, 13436, 14031};
   if (error.domain == MONGOC_ERROR_BSON) throw Refusal("{}", excerpt(error.message));
   bson_iter_t list;
   bson_iter_t each;
@@ -125,7 +127,7 @@ void check_failure(const bson_t& reply, const bson_error_t& error) {
     const int64_t code = find("code") ? LOADED(bson_iter_as_int64)(&member) : 0;
     const Text message = find("errmsg") ? LOADED(bson_iter_utf8)(&member, nullptr) : "";
     if (code == MONGOC_ERROR_DUPLICATE_KEY && message.find(" index: _id_ ") != Text::npos) continue;
-    if (std::ranges::count(bad_documents, code) > 0) throw Refusal("{}", excerpt(message));
+    if (std::ranges::count(passing, code) == 0) throw Refusal("{}", excerpt(message));
     throw Error("{}", excerpt(message));
   }
   if (!has_any) throw Error("{}", error.message);
