@@ -43,14 +43,14 @@ def make_chunks(count: int) -> list[bytes]:
 def ours(setup: Setup, port: int, target: str) -> Command:
     keys = f"forward\nhost 127.0.0.1\nport {target}" if target.isdigit() else f"file\npath {target}"
     return daemon(setup, f"<source>\ntype forward\nport {port}\n</source>\n"
-                  f"<match>\ntype {keys}\nflush_interval 100ms\n</match>\n")
+                  f"<match>\ntype {keys}\nflush_interval 20ms\n</match>\n")
 
 
 def fluent_bit(setup: Setup, port: int, target: str) -> Command:
     keys = (f"forward\n  host 127.0.0.1\n  port {target}\n  require_ack_response true"
             if target.isdigit() else f"file\n  file {target}\n  format plain")
     path = setup.sar.with_name("fluent-bit.conf")
-    path.write_text(f"[SERVICE]\n  flush 0.1\n  grace 0\n  storage.path {path.with_name('state')}\n"
+    path.write_text(f"[SERVICE]\n  flush 0.02\n  grace 0\n  storage.path {path.with_name('state')}\n"
                     f"[INPUT]\n  name forward\n  listen 127.0.0.1\n  port {port}\n"
                     f"  storage.type filesystem\n[OUTPUT]\n  match *\n  name {keys}\n")
     return [str(setup.fluent_bit), "-q", "-c", str(path)]

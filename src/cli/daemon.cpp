@@ -1,5 +1,6 @@
 #include "daemon.hpp"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -24,10 +25,17 @@ Pipeline read_and_warn(const std::string& path, const Request& request, Mistakes
   return pipeline;
 }
 
+/// Otherwise the pages of each chunk go back to the system, and are faulted in again for the next.
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
+}
+
 }  // namespace
 
 bool run_daemon(const Request& request) {
   hold_back_reloads();
+  keep_freed_memory();
   Mistakes mistakes;
   const Pipeline pipeline = read_and_warn(request.file, request, mistakes);
   Printer printer(pipeline.process.debug, write_standard_output);

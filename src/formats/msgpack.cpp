@@ -1,9 +1,11 @@
 #include "setsuna/formats/msgpack.hpp"
 
 #include <endian.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>
+#include <utility>
 
 namespace setsuna::msgpack {
 namespace {
@@ -14,6 +16,8 @@ struct Code {
   Type type = Type::nil;
   uint8_t width = 0;
   int8_t immediate = 0;
+  /// Of a value that has no members, if the byte tells it.
+  uint8_t whole_size = 0;
 };
 
 constexpr std::array<Code, 256> codes = [] {
@@ -44,6 +48,12 @@ constexpr std::array<Code, 256> codes = [] {
   doubling(0xDC, 0xDD, Type::array, 2);
   doubling(0xDE, 0xDF, Type::map, 2);
   immediates(0xE0, 0xFF, Type::integer, -32);
+  for (Code& code : table) {
+    const bool has_bytes = code.type == Type::text || code.type == Type::extension;
+    if (!code.valid || code.type >= Type::array || (has_bytes && code.width > 0)) continue;
+    code.whole_size = static_cast<uint8_t>(1 + code.width + (has_bytes ? code.immediate : 0) +
+                                           (code.type == Type::extension ? 1 : 0));
+  }
   return table;
 }();
 
@@ -64,6 +74,13 @@ uint64_t payload(const Item& item) {
   return item.type == Type::text ? item.number : 0;
 }
 
+template <typename Whole>
+Field whole_field(Whole whole, std::string& scratch) {
+  const fmt::format_int digits(whole);
+  scratch.clear();
+  return {scratch.append(digits.data(), digits.size()), FieldType::number};
+}
+
 template <typename Real>
 Field real_field(Real real, std::string& scratch) {
   // JSON has no way to write the others.
@@ -77,9 +94,8 @@ Field Item::field(std::string& scratch) const {
   switch (type) {
     case Type::text: return {{data, number}};
     case Type::boolean: return {number != 0 ? "true" : "false", FieldType::boolean};
-    case Type::natural: return {scratch = std::to_string(number), FieldType::number};
-    case Type::integer:
-      return {scratch = std::to_string(static_cast<int64_t>(number)), FieldType::number};
+    case Type::natural: return whole_field(number, scratch);
+    case Type::integer: return whole_field(static_cast<int64_t>(number), scratch);
     case Type::single:
       return real_field(std::bit_cast<float>(static_cast<uint32_t>(number)), scratch);
     case Type::real: return real_field(std::bit_cast<double>(number), scratch);
@@ -108,24 +124,39 @@ std::string_view Reader::skip() {
 }
 
 std::optional<size_t> Framer::measure(std::string_view bytes) {
-  while (size_ < bytes.size()) {
-    const Code& code = code_at(&bytes[size_]);
-    if (!code.valid) throw Error("byte {} is not MessagePack", size_ + 1);
-    if (size_ + code.width >= bytes.size()) break;
-    const Item item = read_head(&bytes[size_]);
-    const uint64_t end = size_ + 1 + code.width + payload(item);
-    // Each member takes a byte at least.
-    check_message_size(end + item.members());
-    if (end > bytes.size()) break;
-    size_ = end;
-    if (item.type >= Type::array) check_nesting(depth_ + 1);
-    if (item.members() > 0) {
-      lacking_[depth_++] = item.members();
-      continue;
+  // Copies, which can stay in registers.
+  size_t size = size_;
+  uint64_t lacking = lacking_;
+  while (size < bytes.size()) {
+    const Code code = code_at(&bytes[size]);
+    if (code.whole_size > 0) {
+      if (size + code.whole_size > bytes.size()) break;
+      size += code.whole_size;
+    } else {
+      if (!code.valid) throw Error("byte {} is not MessagePack", size + 1);
+      if (size + code.width >= bytes.size()) break;
+      const Item item = read_head(&bytes[size]);
+      const uint64_t end = size + 1 + code.width + payload(item);
+      // Each member takes a byte at least.
+      check_message_size(end + item.members());
+      if (end > bytes.size()) break;
+      size = end;
+      if (item.type >= Type::array) check_nesting(depth_ + 1);
+      if (item.members() > 0) {
+        outer_lacking_[depth_++] = std::exchange(lacking, item.members());
+        continue;
+      }
     }
-    while (depth_ > 0 && --lacking_[depth_ - 1] == 0) --depth_;
-    if (depth_ == 0) return std::exchange(size_, 0);
+    while (--lacking == 0 && depth_ > 0) lacking = outer_lacking_[--depth_];
+    if (lacking > 0) continue;
+    check_message_size(size);
+    size_ = 0;
+    lacking_ = 1;
+    return size;
   }
+  check_message_size(size);
+  size_ = size;
+  lacking_ = lacking;
   return std::nullopt;
 }
 

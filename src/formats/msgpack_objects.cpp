@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "object_counter.hpp"
 #include "setsuna/formats/msgpack.hpp"
 #include "setsuna/formats/objects.hpp"
@@ -65,6 +67,39 @@ void read_record(const Item& map, Reader& reader, ObjectCounter& counter, Collec
 
 void read_msgpack_members(Reader& reader, Collector& records) {
   read_members(reader.next(), reader, records);
+}
+
+bool take_msgpack_row(std::string_view& bytes, Collector& records) {
+  if (!records.columns() || bytes.size() < msgpack::longest_head) return false;
+  const Columns& columns = *records.columns();
+  Reader reader(bytes.data());
+  if (const Item map = reader.next(); map.type != Type::map || map.number != columns.size())
+    return false;
+
+  // After each item there must be room for the head of the next, so the last map is left over.
+  const char* const last = bytes.data() + bytes.size() - msgpack::longest_head;
+  BatchBuilder& builder = records.start_row(records.columns());
+  std::string scratch;
+  for (const std::string& name : columns) {
+    Item item{};
+    const bool fits = reader.next_before(last, item) && item.type == Type::text &&
+                      is_same_text(item.text(), name) && reader.next_before(last, item) &&
+                      item.is_scalar();
+    if (!fits) {
+      builder.drop_record();
+      return false;
+    }
+    if (item.type == Type::text) {
+      builder.add(item.text());
+    } else if (item.type == Type::natural) {
+      const fmt::format_int digits(item.number);
+      builder.add({{digits.data(), digits.size()}, FieldType::number});
+    } else {
+      builder.add(item.field(scratch));
+    }
+  }
+  bytes.remove_prefix(static_cast<size_t>(reader.place() - bytes.data()));
+  return true;
 }
 
 std::string describe_msgpack(Reader& reader) {

@@ -6,25 +6,52 @@
 #include <bit>
 #include <charconv>
 
+#include "setsuna/base/appender.hpp"
 #include "setsuna/base/text.hpp"
+#include "setsuna/formats/msgpack.hpp"
 
 namespace setsuna::msgpack {
 namespace {
 
 namespace ondemand = simdjson::ondemand;
 
+// `Out` is a string, or an Appender that has room.
+
 /// A first byte, and the last `width` bytes of a number.
-void append_head(std::string& out, unsigned code, uint64_t number, size_t width) {
+template <size_t width, typename Out>
+void append_head(Out& out, unsigned code, uint64_t number) {
   const auto bytes = std::bit_cast<std::array<char, sizeof number>>(htobe64(number));
-  (out += static_cast<char>(code)).append(bytes.end() - width, width);
+  out += static_cast<char>(code);
+  out += std::string_view(bytes.end() - width, width);
 }
 
 /// `small` is the code for a count below `few`. The code after `wide` has twice the width.
-void append_count(std::string& out, size_t count, unsigned small, size_t few, unsigned wide) {
+template <typename Out>
+void append_count(Out& out, size_t count, unsigned small, size_t few, unsigned wide) {
   if (count < few) {
     out += static_cast<char>(small | count);
   } else {
-    count <= UINT16_MAX ? append_head(out, wide, count, 2) : append_head(out, wide + 1, count, 4);
+    count <= UINT16_MAX ? append_head<2>(out, wide, count) : append_head<4>(out, wide + 1, count);
+  }
+}
+
+template <typename Out>
+void put_text(Out& out, std::string_view text) {
+  append_count(out, text.size(), 0xA0, 32, 0xDA);
+  out += text;
+}
+
+template <typename Out>
+void put_integer(Out& out, int64_t number) {
+  const auto bits = static_cast<uint64_t>(number);
+  if (number >= -32 && number <= INT8_MAX) {
+    out += static_cast<char>(number);
+  } else if (number < 0) {
+    number >= INT32_MIN ? append_head<4>(out, 0xD2, bits) : append_head<8>(out, 0xD3, bits);
+  } else if (number <= UINT16_MAX) {
+    append_head<2>(out, 0xCD, bits);
+  } else {
+    number <= UINT32_MAX ? append_head<4>(out, 0xCE, bits) : append_head<8>(out, 0xCF, bits);
   }
 }
 
@@ -34,12 +61,23 @@ bool read_whole(std::string_view text, Number& number) {
   return problem == std::errc() && end == text.end();
 }
 
-void append_number(std::string& out, std::string_view digits) {
-  if (int64_t integer = 0; read_whole(digits, integer)) return append_integer(out, integer);
-  if (uint64_t large = 0; read_whole(digits, large)) return append_head(out, 0xCF, large, 8);
+template <typename Out>
+void append_number(Out& out, std::string_view digits) {
+  if (int64_t integer = 0; read_whole(digits, integer)) return put_integer(out, integer);
+  if (uint64_t large = 0; read_whole(digits, large)) return append_head<8>(out, 0xCF, large);
   if (double real = 0; read_whole(digits, real))
-    return append_head(out, 0xCB, std::bit_cast<uint64_t>(real), 8);
-  append_text(out, digits);
+    return append_head<8>(out, 0xCB, std::bit_cast<uint64_t>(real));
+  put_text(out, digits);
+}
+
+template <typename Out>
+void append_scalar(Out& out, Field field) {
+  switch (field.type) {
+    case FieldType::text: return put_text(out, field.text);
+    case FieldType::number: return append_number(out, field.text);
+    case FieldType::boolean: out += field.text == "true" ? '\xC3' : '\xC2'; return;
+    default: out += '\xC0';
+  }
 }
 
 void append_value(std::string& out, ondemand::value value, size_t depth) {
@@ -67,7 +105,7 @@ void append_value(std::string& out, ondemand::value value, size_t depth) {
   if (is_json_number(token)) return append_number(out, token);
   if (!is_one_of(token, {"null", "true", "false"}))
     throw Error("it is not JSON: {}", excerpt(token));
-  out += token == "null" ? '\xC0' : token == "true" ? '\xC3' : '\xC2';
+  append_scalar(out, {token, token == "null" ? FieldType::null : FieldType::boolean});
 }
 
 std::string pack_json(std::string_view json, size_t depth) {
@@ -85,52 +123,49 @@ std::string pack_json(std::string_view json, size_t depth) {
 
 }  // namespace
 
-void append_text(std::string& out, std::string_view text) {
-  append_count(out, text.size(), 0xA0, 32, 0xDA);
-  out += text;
-}
-
-void append_integer(std::string& out, int64_t number) {
-  const auto bits = static_cast<uint64_t>(number);
-  if (number >= -32 && number <= INT8_MAX) {
-    out += static_cast<char>(number);
-  } else if (number < 0) {
-    number >= INT32_MIN ? append_head(out, 0xD2, bits, 4) : append_head(out, 0xD3, bits, 8);
-  } else if (number <= UINT16_MAX) {
-    append_head(out, 0xCD, bits, 2);
-  } else {
-    number <= UINT32_MAX ? append_head(out, 0xCE, bits, 4) : append_head(out, 0xCF, bits, 8);
-  }
-}
-
-void append_time(std::string& out, EventTime time) {
-  const auto nanoseconds = static_cast<uint64_t>(time.time_since_epoch().count());
-  append_head(out += '\xD7', 0,
-              (nanoseconds / std::nano::den) << 32U | nanoseconds % std::nano::den, 8);
-}
+void append_text(std::string& out, std::string_view text) { put_text(out, text); }
+void append_integer(std::string& out, int64_t number) { put_integer(out, number); }
 
 void start_array(std::string& out, size_t members) { append_count(out, members, 0x90, 16, 0xDC); }
 void start_map(std::string& out, size_t pairs) { append_count(out, pairs, 0x80, 16, 0xDE); }
 void start_binary(std::string& out, size_t bytes) { append_count(out, bytes, 0, 0, 0xC5); }
 
-void append_record(std::string& out, const Record& record) {
-  const Columns& names = *record.columns;
-  size_t present = 0;
-  for (size_t column = 0; column < names.size(); ++column)
-    present += record.field(column).type == FieldType::absent ? 0 : 1;
-  start_map(out, present);
-  for (size_t column = 0; column < names.size(); ++column) {
-    const auto [text, type] = record.field(column);
-    if (type != FieldType::absent) append_text(out, names[column]);
-    switch (type) {
-      case FieldType::text: append_text(out, text); break;
-      case FieldType::number: append_number(out, text); break;
-      case FieldType::boolean: out += text == "true" ? '\xC3' : '\xC2'; break;
-      case FieldType::null: out += '\xC0'; break;
-      case FieldType::nested: append_nested(out, text); break;
-      case FieldType::absent: break;
+void EntryWriter::append(std::string& out, EventTime time, const Record& record) {
+  if (columns_ != record.columns) {
+    columns_ = record.columns;
+    keys_.clear();
+    keys_size_ = 0;
+    for (const std::string& name : *columns_) {
+      append_text(keys_.emplace_back(), name);
+      keys_size_ += keys_.back().size();
     }
   }
+  size_t present = 0;
+  bool is_flat = true;
+  record.batch.for_each_field(record.index, [&](size_t /*column*/, Field field) {
+    present += field.type == FieldType::absent ? 0 : 1;
+    is_flat = is_flat && field.type != FieldType::nested;
+  });
+  if (!is_flat) return write(out, time, record, present);
+  Appender entry(
+      out, keys_size_ + record.batch.text(record.index).size() + (present + 3) * longest_head);
+  write(entry, time, record, present);
+}
+
+template <typename Out>
+void EntryWriter::write(Out& out, EventTime time, const Record& record, size_t present) const {
+  const auto nanoseconds = static_cast<uint64_t>(time.time_since_epoch().count());
+  out += std::string_view("\x92\xD7");
+  append_head<8>(out, 0, (nanoseconds / std::nano::den) << 32U | nanoseconds % std::nano::den);
+  append_count(out, present, 0x80, 16, 0xDE);
+  record.batch.for_each_field(record.index, [&](size_t column, Field field) {
+    if (field.type == FieldType::absent) return;
+    out += keys_[column];
+    if constexpr (std::is_same_v<Out, std::string>) {
+      if (field.type == FieldType::nested) return append_nested(out, field.text);
+    }
+    append_scalar(out, field);
+  });
 }
 
 void append_nested(std::string& out, std::string_view json) {

@@ -1,5 +1,8 @@
 #include "setsuna/net/tcp_client.hpp"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
 #include <array>
 
 #include "curl.hpp"
@@ -57,8 +60,13 @@ void TcpClient::receive(std::string& bytes, Duration patience) {
   std::array<char, 4096> buffer{};
   size_t size = 0;
   CURLcode code = CURLE_OK;
-  while ((code = curl_easy_recv(handle_.get(), buffer.data(), buffer.size(), &size)) == CURLE_AGAIN)
+  while ((code = curl_easy_recv(handle_.get(), buffer.data(), buffer.size(), &size)) ==
+         CURLE_AGAIN) {
+    // A server may hold its next short answer back until the last one has been acknowledged.
+    const int on = 1;
+    setsockopt(socket_, IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
     wait(POLLIN, patience);
+  }
   check(code);
   if (size == 0) throw Error("it has closed the connection");
   bytes.append(buffer.data(), size);

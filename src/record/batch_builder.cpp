@@ -18,11 +18,12 @@ Batch BatchBuilder::finish(std::shared_ptr<const Columns> columns) {
   assert(!empty() && fields_ == times_.size() * columns->size());
   const bool wide = text_size() > narrow_text;
   const bool one_time = std::ranges::count(times_, times_.front()) == std::ssize(times_);
-  if (!types_.empty()) types_.resize(fields_, FieldType::text);
+  const size_t types = typed_fields_ > 0 ? fields_ : 0;
+  if (types > types_.size()) types_.resize(types, FieldType::text);
   const size_t offsets = fields_ + 1;
   const size_t times = one_time ? 1 : times_.size();
   const size_t text_start = sizeof(BatchView::Header) +
-                            offsets * (wide ? sizeof(uint32_t) : sizeof(uint16_t)) + types_.size() +
+                            offsets * (wide ? sizeof(uint32_t) : sizeof(uint16_t)) + types +
                             times * sizeof(Instant);
   const BatchView::Header header{.size = static_cast<uint32_t>(text_start + text_size()),
                                  .records = static_cast<uint32_t>(times_.size()),
@@ -30,7 +31,7 @@ Batch BatchBuilder::finish(std::shared_ptr<const Columns> columns) {
                                  .columns = static_cast<uint16_t>(columns->size()),
                                  .wide = wide,
                                  .one_time = one_time,
-                                 .typed = !types_.empty()};
+                                 .typed = types > 0};
 
   Batch batch{.columns = std::move(columns)};
   batch.bytes.reserve(header.size);
@@ -41,11 +42,11 @@ Batch BatchBuilder::finish(std::shared_ptr<const Columns> columns) {
     const std::vector<uint16_t> narrow(offsets_.data(), offsets_.data() + offsets);
     append(batch.bytes, narrow.data(), offsets);
   }
-  append(batch.bytes, types_.data(), types_.size());
+  append(batch.bytes, types_.data(), types);
   append(batch.bytes, times_.data(), times);
   append(batch.bytes, text_.data(), text_size());
 
-  types_.clear();
+  std::fill_n(types_.begin(), std::exchange(typed_fields_, 0), FieldType::text);
   times_.clear();
   fields_ = closed_fields_ = 0;
   return batch;

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "setsuna/base/appender.hpp"
+
 namespace setsuna {
 namespace {
 
@@ -16,8 +18,32 @@ bool has_high_control(std::string_view text) {
          }) != text.end();
 }
 
+/// Whether it is all ASCII that a JSON string holds as it is.
+bool is_plain(std::string_view text) {
+  constexpr uint64_t ones = 0x0101010101010101;
+  // In each byte's highest bit.
+  const auto below = [](uint64_t word, uint64_t limit) { return (word - ones * limit) & ~word; };
+  uint64_t found = 0;
+  const auto look_at = [&](uint64_t word) {
+    found |=
+        word | below(word, ' ') | below(word ^ (ones * '"'), 1) | below(word ^ (ones * '\\'), 1);
+  };
+  uint64_t word = 0;
+  for (size_t at = 0; text.size() >= sizeof word && at < text.size(); at += sizeof word) {
+    std::memcpy(&word, &text[std::min(at, text.size() - sizeof word)], sizeof word);
+    look_at(word);
+  }
+  for (size_t at = 0; text.size() < sizeof word && at < text.size(); ++at)
+    look_at(ones * static_cast<uint8_t>(text[at]));
+  return (found & (ones << 7U)) == 0;
+}
+
 /// Appends what stands between the quotes of a JSON string.
 void append_escaped(std::string& out, std::string_view text) {
+  if (is_plain(text)) {
+    out += text;
+    return;
+  }
   bool control = false;
   bool marks = false;
   bool wide = false;
@@ -74,17 +100,30 @@ void JsonRecordWriter::append(std::string& out, const Record& record) {
   if (columns_ != record.columns) {
     columns_ = record.columns;
     keys_.clear();
-    for (const std::string& name : *columns_) append_json_key(keys_.emplace_back(), name);
+    keys_size_ = 0;
+    for (const std::string& name : *columns_) {
+      append_json_key(keys_.emplace_back(), name);
+      keys_size_ += keys_.back().size();
+    }
   }
   const size_t start = out.size();
-  for (size_t column = 0; column < keys_.size(); ++column) {
-    const Field field = record.field(column);
-    if (field.type == FieldType::absent) continue;
-    out += keys_[column];
-    append_json(out, field);
+  if (const std::string_view text = record.batch.text(record.index); is_plain(text)) {
+    Appender line(out, keys_size_ + text.size() + 2 * keys_.size());
+    record.batch.for_each_field(record.index, [&](size_t column, Field field) {
+      if (field.type == FieldType::absent) return;
+      line += keys_[column];
+      if (field.type == FieldType::text) line += '"';
+      line += field.text;
+      if (field.type == FieldType::text) line += '"';
+    });
+  } else {
+    record.batch.for_each_field(record.index, [&](size_t column, Field field) {
+      if (field.type != FieldType::absent) append_json(out += keys_[column], field);
+    });
   }
   // Each key starts with a comma.
-  out.replace(start, 1, "{");
+  if (out.size() == start) out += ',';
+  out[start] = '{';
   out += '}';
 }
 

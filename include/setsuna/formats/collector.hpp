@@ -26,6 +26,13 @@ class Collector {
     return builder_;
   }
   void end_row() { builder_.end_record(time_); }
+  /// Either all of its records have an event time, or none has.
+  void end_row(EventTime time) {
+    end_row();
+    event_times_.push_back(time);
+  }
+  /// Of the last record, or null.
+  [[nodiscard]] const std::shared_ptr<const Columns>& columns() const { return columns_; }
 
   // A record that brings its names: `add` each, then `end_object`.
 
@@ -44,7 +51,6 @@ class Collector {
   [[nodiscard]] bool has_members() const { return !names_.empty(); }
   /// Returns false, and adds nothing, for a record with no fields.
   bool end_object();
-  /// Either all of its records have an event time, or none has.
   bool end_object(EventTime time) {
     if (!end_object()) return false;
     event_times_.push_back(time);
@@ -55,7 +61,6 @@ class Collector {
   void drop_record();
 
   [[nodiscard]] bool empty() const { return builder_.empty() && batches_.empty(); }
-  [[nodiscard]] bool has_ended_batch() const { return !batches_.empty(); }
   /// Ends the batch, and gives all that have ended since the last call.
   std::vector<Batch> take();
 

@@ -11,6 +11,9 @@
 
 namespace setsuna::msgpack {
 
+/// No number is longer, and no start of anything else.
+constexpr size_t longest_head = 9;
+
 enum class Type : uint8_t {
   nil,
   boolean,
@@ -52,17 +55,37 @@ class Reader {
   explicit Reader(const char* bytes) : next_(bytes) {}
 
   Item next() {
-    // Nearly everything in a record is a short text.
+    // Nearly everything in a record is a short text or a small number.
     const auto first = static_cast<uint8_t>(*next_);
-    if ((first & 0xE0) != 0xA0) return read_any();
+    if (first < 0x80) return {Type::natural, first, ++next_};
+    if (first < 0xA0) return {first < 0x90 ? Type::map : Type::array, first & 0x0FU, ++next_};
+    if (first == 0xCD) {
+      next_ += 3;
+      return {Type::natural,
+              uint64_t{static_cast<uint8_t>(next_[-2])} << 8U | static_cast<uint8_t>(next_[-1]),
+              next_};
+    }
+    if (first >= 0xC0) return read_any();
     const Item item{Type::text, first & 0x1FU, next_ + 1};
     next_ = item.data + item.number;
     return item;
   }
+  /// For bytes that have not been framed, and that have a head's room after `last`. Returns false,
+  /// and is of no more use, unless there is an item that ends by then.
+  bool next_before(const char* last, Item& item) {
+    if (next_ > last || *next_ == invalid_code) return false;
+    item = next();
+    return next_ <= last;
+  }
+
+  [[nodiscard]] const char* place() const { return next_; }
+
   /// Passes a whole value, and returns its bytes.
   std::string_view skip();
 
  private:
+  static constexpr char invalid_code = '\xC1';
+
   Item read_any();
 
   const char* next_;
@@ -79,8 +102,9 @@ class Framer {
  private:
   size_t size_ = 0;
   size_t depth_ = 0;
-  /// How many values each open array or map still lacks.
-  std::array<uint64_t, max_nesting + 1> lacking_{};
+  /// How many values the innermost open array or map still lacks, and each of those around it.
+  uint64_t lacking_ = 1;
+  std::array<uint64_t, max_nesting + 1> outer_lacking_{};
 };
 
 }  // namespace setsuna::msgpack

@@ -75,6 +75,30 @@ class BatchView {
             head.typed ? load<FieldType>(types_start(head) + index) : FieldType::text};
   }
 
+  /// Calls `visit(column, Field)` for each of a record's fields, which is faster than asking for
+  /// each.
+  template <typename Visit>
+  void for_each_field(uint32_t record, const Visit& visit) const {
+    const Header head = header();
+    const size_t first = size_t{record} * head.columns;
+    const char* const text = bytes_ + head.text_start;
+    const size_t types = types_start(head) + first;
+    for (size_t column = 0, begin = offset(head, first); column < head.columns; ++column) {
+      const size_t end = offset(head, first + column + 1);
+      visit(column, Field{{text + begin, end - begin},
+                          head.typed ? load<FieldType>(types + column) : FieldType::text});
+      begin = end;
+    }
+  }
+
+  /// The texts of all of a record's fields, end to end.
+  [[nodiscard]] std::string_view text(uint32_t record) const {
+    const Header head = header();
+    const size_t first = size_t{record} * head.columns;
+    const size_t begin = offset(head, first);
+    return {bytes_ + head.text_start + begin, offset(head, first + head.columns) - begin};
+  }
+
  private:
   template <typename T>
   [[nodiscard]] T load(size_t at) const {
@@ -88,6 +112,11 @@ class BatchView {
   static size_t types_start(Header head) {
     return sizeof(Header) + (size_t{head.records} * head.columns + 1) *
                                 (head.wide ? sizeof(uint32_t) : sizeof(uint16_t));
+  }
+
+  [[nodiscard]] size_t offset(Header head, size_t field) const {
+    return head.wide ? load<uint32_t>(sizeof(Header) + field * sizeof(uint32_t))
+                     : load<uint16_t>(sizeof(Header) + field * sizeof(uint16_t));
   }
 
   template <typename Offset>

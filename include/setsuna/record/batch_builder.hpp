@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "setsuna/base/short_text.hpp"
 #include "setsuna/record/batch.hpp"
 
 namespace setsuna {
@@ -27,17 +28,17 @@ class BatchBuilder {
   /// Adds a field to the open record.
   void add(std::string_view text) {
     const Room space = room(text.size(), 1);
-    text.copy(space.text + space.size, text.size());
+    copy_text(space.text + space.size, text);
     *space.ends = space.size + static_cast<uint32_t>(text.size());
     ++fields_;
   }
 
   void add(Field field) {
-    if (field.type != FieldType::text) {
-      types_.resize(fields_, FieldType::text);
-      types_.push_back(field.type);
-    }
     add(field.text);
+    if (field.type == FieldType::text) return;
+    if (fields_ > types_.size()) types_.resize(offsets_.size(), FieldType::text);
+    types_[fields_ - 1] = field.type;
+    typed_fields_ = fields_;
   }
 
   /// Adds the fields of a record of another batch.
@@ -62,7 +63,7 @@ class BatchBuilder {
   }
   void drop_record() {
     fields_ = closed_fields_;
-    if (types_.size() > fields_) types_.resize(fields_);
+    for (; typed_fields_ > fields_; --typed_fields_) types_[typed_fields_ - 1] = FieldType::text;
   }
 
   [[nodiscard]] bool empty() const { return times_.empty(); }
@@ -76,8 +77,9 @@ class BatchBuilder {
  private:
   std::vector<char> text_;
   std::vector<uint32_t> offsets_{0, 0};
-  /// Up to the last field that is not text.
+  /// All but the first `typed_fields_` are text.
   std::vector<FieldType> types_;
+  size_t typed_fields_ = 0;
   std::vector<Instant> times_;
   size_t fields_ = 0;
   size_t closed_fields_ = 0;

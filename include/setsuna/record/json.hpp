@@ -28,6 +28,7 @@ class JsonRecordWriter {
  private:
   std::shared_ptr<const Columns> columns_;
   std::vector<std::string> keys_;
+  size_t keys_size_ = 0;
 };
 
 }  // namespace setsuna

@@ -60,19 +60,20 @@ class ForwardSession {
     std::string_view rest = bytes;
     while (const auto size = *is_json_ ? json_framer_.measure(rest) : framer_.measure(rest)) {
       const std::string_view message = rest.substr(0, *size);
-      *is_json_ ? take(msgpack::from_json(message).data(), now) : take(message.data(), now);
+      *is_json_ ? take(msgpack::from_json(message), now) : take(message, now);
       rest.remove_prefix(*size);
     }
     if (handshake_ && rest.size() > longest_ping) throw Error("it did not give the shared key");
-    if (partial_.empty() || rest.size() < bytes.size()) partial_ = std::string(rest);
+    partial_.empty() ? partial_.assign(rest) : partial_.erase(0, bytes.size() - rest.size());
+    if (partial_.empty() && partial_.capacity() > 4 * most_gathered) partial_.shrink_to_fit();
   }
 
-  void take(const char* message, Instant now) {
+  void take(std::string_view message, Instant now) {
     if (handshake_) {
-      handshake_->answer_ping(msgpack::Reader(message), socket_.replies());
+      handshake_->answer_ping(msgpack::Reader(message.data()), socket_.replies());
       return handshake_.reset();
     }
-    const auto chunk = messages_.read(msgpack::Reader(message), now);
+    const auto chunk = messages_.read(message, now);
     if (chunk && *is_json_) {
       append_json(acks_ += R"({"ack":)", *chunk);
       acks_ += '}';

@@ -1,6 +1,6 @@
 #include "messages.hpp"
 
-#include <cmath>
+#include <absl/cleanup/cleanup.h>
 
 #include "setsuna/base/gzip.hpp"
 #include "setsuna/base/text.hpp"
@@ -34,20 +34,17 @@ EventTime read_time(Reader& reader, Instant now) {
   return *given == EventTime() ? now : *given;
 }
 
-/// How many entries lie end to end. Throws Error.
-uint64_t count_entries(std::string_view packed) {
-  uint64_t count = 0;
-  for (msgpack::Framer framer; !packed.empty(); ++count) {
-    const auto size = framer.measure(packed);
-    if (!size) throw Error("its entries are cut short");
-    packed.remove_prefix(*size);
-  }
-  return count;
+/// Takes the first value off some bytes. Throws Error.
+Reader take_value(std::string_view& bytes) {
+  const auto size = msgpack::Framer().measure(bytes);
+  if (!size) throw Error("its entries are cut short");
+  return Reader(std::exchange(bytes, bytes.substr(*size)).data());
 }
 
 }  // namespace
 
-std::optional<std::string_view> ForwardMessages::read(Reader message, Instant now) {
+std::optional<std::string_view> ForwardMessages::read(std::string_view bytes, Instant now) {
+  Reader message(bytes.data());
   const Item array = message.next();
   if (array.type == Type::nil) return std::nullopt;
   const Item tag = array.type == Type::array && array.number >= 2 ? message.next() : array;
@@ -74,18 +71,38 @@ std::optional<std::string_view> ForwardMessages::read(Reader message, Instant no
     return options.chunk;
   }
 
-  const bool is_packed = second.type == Type::text;
-  const std::string unpacked = is_packed && options.is_gzip ? gunzip(second.text()) : "";
-  const std::string_view packed = !is_packed ? "" : options.is_gzip ? unpacked : second.text();
-  if (!packed.empty() && is_digit(packed[0])) throw Error("its time is a string");
-  const uint64_t count = is_list ? second.number : count_entries(packed);
-  if (options.chunk && !is_new(tag.text(), *options.chunk)) return options.chunk;
-
   now_ = now;
+  rejected_.clear();
   select_tag(tag.text());
-  is_single ? read_entry(message, 2)
-            : read_entries(is_list ? content : Reader(packed.data()), count);
+  if (second.type == Type::text) {
+    read_packed(options.is_gzip ? std::string_view(gunzip(second.text())) : second.text(),
+                tag.text(), options);
+  } else if (is_new(tag.text(), options)) {
+    is_single ? read_record(message)
+              : read_entries({content.place(), bytes.data() + bytes.size()}, second.number);
+  }
+  for (const auto& [text, cause] : rejected_) intake_.reject(current_->first, peer_, text, cause);
   return options.chunk;
+}
+
+/// A few entries are checked first, and then join the batch of earlier ones. Many start a batch of
+/// their own, which can be dropped, and so need only one pass.
+void ForwardMessages::read_packed(std::string_view entries, std::string_view tag,
+                                  const Options& options) {
+  constexpr size_t few_bytes = 4096;
+  if (!entries.empty() && is_digit(entries[0])) throw Error("its time is a string");
+  if (entries.size() <= few_bytes) {
+    for (std::string_view rest = entries; !rest.empty();) take_value(rest);
+    if (is_new(tag, options)) read_entries(entries, UINT64_MAX);
+    return;
+  }
+  gather(*current_);
+  absl::Cleanup drop = [&] {
+    current_->second.take();
+    rejected_.clear();
+  };
+  read_entries(entries, UINT64_MAX);
+  if (is_new(tag, options)) std::move(drop).Cancel();
 }
 
 ForwardMessages::Options ForwardMessages::read_options(Reader reader) {
@@ -106,39 +123,52 @@ ForwardMessages::Options ForwardMessages::read_options(Reader reader) {
   return options;
 }
 
-void ForwardMessages::read_entries(Reader reader, uint64_t count) {
-  for (; count > 0; --count) {
-    const Reader start = reader;
-    const Item entry = reader.next();
-    if (entry.type == Type::array && entry.number >= 2) {
-      read_entry(reader, entry.number);
-    } else {
-      reader = start;
-      intake_.reject(current_->first, peer_, describe_msgpack(reader),
-                     "an entry is not [time, record]");
-    }
-    // A large chunk is on its way while the rest is read, unless it is to be saved with its id.
-    if (current_->second.has_ended_batch() && delivery_.edits.empty()) {
-      gather(current_->first, current_->second);
-      deliver(false);
-    }
+/// So many, or until the bytes end.
+void ForwardMessages::read_entries(std::string_view bytes, uint64_t count) {
+  for (; count > 0 && !bytes.empty(); --count) {
+    if (!take_usual_entry(bytes)) read_entry(take_value(bytes));
   }
 }
 
-void ForwardMessages::read_entry(Reader& reader, uint64_t members) {
+/// A shortcut for an entry with a time as Fluentd or Fluent Bit writes it, and the last one's keys.
+bool ForwardMessages::take_usual_entry(std::string_view& bytes) {
+  constexpr size_t longest_start = 16;
+  if (bytes.size() < longest_start || bytes[0] != '\x92') return false;
+  const bool has_metadata = bytes[1] == '\x92';
+  Reader reader(&bytes[has_metadata ? 2 : 1]);
+  if (*reader.place() != '\xD7' && *reader.place() != '\xCE') return false;
+  const Item item = reader.next();
+  const auto time =
+      item.type == Type::natural ? EventTime(std::chrono::seconds(item.number)) : item.event_time();
+  std::string_view rest(reader.place(), bytes.data() + bytes.size());
+  if (!time || time == EventTime() || (has_metadata && rest[0] != '\x80')) return false;
+  rest.remove_prefix(has_metadata ? 1 : 0);
+  if (!take_msgpack_row(rest, current_->second)) return false;
+  current_->second.end_row(*time);
+  bytes = rest;
+  return true;
+}
+
+void ForwardMessages::read_entry(Reader reader) {
+  Reader inside = reader;
+  if (const Item entry = inside.next(); entry.type == Type::array && entry.number >= 2)
+    return read_record(inside);
+  rejected_.emplace_back(describe_msgpack(reader), "an entry is not [time, record]");
+}
+
+/// With its time before it.
+void ForwardMessages::read_record(Reader reader) {
   Collector& records = current_->second;
-  const Reader start = reader;
+  Reader start = reader;
   try {
     const EventTime time = read_time(reader, now_);
     read_msgpack_members(reader, records);
     if (!records.end_object(time)) intake_.counters().skipped.add();
   } catch (const Error& error) {
     records.drop_record();
-    reader = start;
-    reader.skip();
-    intake_.reject(current_->first, peer_, describe_msgpack(reader), error.what());
+    start.skip();
+    rejected_.emplace_back(describe_msgpack(start), error.what());
   }
-  for (; members > 2; --members) reader.skip();
 }
 
 void ForwardMessages::select_tag(std::string_view tag) {
@@ -149,8 +179,9 @@ void ForwardMessages::select_tag(std::string_view tag) {
   current_->second.set_time(now_);
 }
 
-bool ForwardMessages::is_new(std::string_view tag, std::string_view chunk) {
-  const SeenChunks::Id id = SeenChunks::id_of(tag, chunk);
+bool ForwardMessages::is_new(std::string_view tag, const Options& options) {
+  if (!options.chunk) return true;
+  const SeenChunks::Id id = SeenChunks::id_of(tag, *options.chunk);
   std::optional<state::Edit> edit = chunks_.add(id);
   (edit ? new_ids_ : old_ids_).push_back(id);
   if (edit && intake_.is_durable()) delivery_.edits.push_back(std::move(*edit));
@@ -158,7 +189,7 @@ bool ForwardMessages::is_new(std::string_view tag, std::string_view chunk) {
 }
 
 bool ForwardMessages::hand_over(bool is_awaited) {
-  for (ByTag::value_type* tagged : touched_) gather(tagged->first, tagged->second);
+  for (ByTag::value_type* tagged : touched_) gather(*tagged);
   touched_.clear();
   if (by_tag_.size() > most_kept_tags) {
     by_tag_.clear();
@@ -174,8 +205,9 @@ bool ForwardMessages::hand_over(bool is_awaited) {
   return !sink_failed_;
 }
 
-void ForwardMessages::gather(const std::string& tag, Collector& records) {
-  for (Batch& batch : records.take()) delivery_.batches.emplace_back(std::move(batch)).tag = tag;
+void ForwardMessages::gather(ByTag::value_type& tagged) {
+  for (Batch& batch : tagged.second.take())
+    delivery_.batches.emplace_back(std::move(batch)).tag = tagged.first;
 }
 
 void ForwardMessages::deliver(bool is_awaited) {

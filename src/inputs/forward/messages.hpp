@@ -23,12 +23,14 @@ class ForwardMessages {
 
   /// Reads one that a framer has found to be whole. Gives its chunk's id, if it wants an ack once
   /// its records have been handed over. Throws Error, having taken none of them, if it is damaged.
-  std::optional<std::string_view> read(msgpack::Reader message, Instant now);
+  std::optional<std::string_view> read(std::string_view bytes, Instant now);
 
   /// Returns whether the sink has taken all records so far, and safely if that `is_awaited`.
   bool hand_over(bool is_awaited);
 
  private:
+  using ByTag = absl::node_hash_map<std::string, Collector>;
+
   struct Options {
     std::optional<std::string_view> chunk;
     bool is_gzip = false;
@@ -37,17 +39,22 @@ class ForwardMessages {
   };
 
   static Options read_options(msgpack::Reader reader);
-  void read_entries(msgpack::Reader reader, uint64_t count);
-  void read_entry(msgpack::Reader& reader, uint64_t members);
+  void read_packed(std::string_view entries, std::string_view tag, const Options& options);
+  void read_entries(std::string_view bytes, uint64_t count);
+  bool take_usual_entry(std::string_view& bytes);
+  void read_entry(msgpack::Reader reader);
+  void read_record(msgpack::Reader reader);
   void select_tag(std::string_view tag);
-  bool is_new(std::string_view tag, std::string_view chunk);
-  void gather(const std::string& tag, Collector& records);
+  bool is_new(std::string_view tag, const Options& options);
+  void gather(ByTag::value_type& tagged);
   void deliver(bool is_awaited);
 
   Intake& intake_;
   SeenChunks& chunks_;
   std::string peer_;
   Instant now_;
+  /// The bad entries of the present message, as text and cause.
+  std::vector<std::pair<std::string, std::string>> rejected_;
   bool sink_failed_ = false;
   /// What has been gathered, with the ids of its chunks, and those of chunks that have come again.
   Delivery delivery_;
@@ -55,7 +62,6 @@ class ForwardMessages {
   std::vector<SeenChunks::Id> old_ids_;
 
   /// Order holds only within a tag, so messages whose tags alternate still make large batches.
-  using ByTag = absl::node_hash_map<std::string, Collector>;
   ByTag by_tag_;
   ByTag::value_type* current_ = nullptr;
   /// Those that may have records.

@@ -132,6 +132,8 @@ class FileDestination final : public Destination {
 OutputParts make_file_output(const Section& keys, const OutputContext& /*context*/,
                              Mistakes& mistakes) {
   Settings settings;
+  // It stays in the cache on its way.
+  settings.chunk_size = 1 << 20;
   read_output_keys(keys, file_keys, settings, mistakes);
   return make_buffered_output(settings, std::make_unique<FileDestination>(settings));
 }

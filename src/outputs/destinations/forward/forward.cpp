@@ -55,9 +55,7 @@ class Packer {
     Entries* entries = nullptr;
     parcel_.for_each([&](const Batch& batch, const Record& record) {
       if (std::exchange(last, &batch) != &batch) entries = &by_tag_[batch.tag];
-      msgpack::start_array(entries->bytes, 2);
-      msgpack::append_time(entries->bytes, batch.event_time(record.index));
-      msgpack::append_record(entries->bytes, record);
+      writer_.append(entries->bytes, batch.event_time(record.index), record);
       ++entries->count;
       if (entries->bytes.size() >= message_size) end_message(batch.tag, *entries);
     });
@@ -97,6 +95,7 @@ class Packer {
 
   const Parcel& parcel_;
   bool gzips_;
+  msgpack::EntryWriter writer_;
   std::map<Text, Entries> by_tag_;
   std::vector<ForwardMessage> messages_;
 };
@@ -194,6 +193,7 @@ std::vector<Settings> read_servers(const Section& keys, const Settings& settings
 OutputParts make_forward_output(const Section& keys, const OutputContext& /*context*/,
                                 Mistakes& mistakes) {
   Settings settings;
+  settings.chunk_size = 2 << 20;
   read_output_keys(keys, forward_keys, settings, mistakes);
   if (settings.authorities && !settings.has_tls) throw Error("ca_path needs transport tls");
   const std::vector<Settings> servers = read_servers(keys, settings, mistakes);
