@@ -1,6 +1,5 @@
 #include "setsuna/formats/msgpack.hpp"
 
-#include <endian.h>
 #include <fmt/format.h>
 
 #include <bit>
@@ -105,10 +104,7 @@ Field Item::field(std::string& scratch) const {
 
 std::optional<EventTime> Item::event_time() const {
   if (type != Type::extension || number != 8 || data[0] != 0) return std::nullopt;
-  std::array<uint32_t, 2> parts{};
-  std::memcpy(parts.data(), data + 1, sizeof parts);
-  return EventTime(std::chrono::seconds(be32toh(parts[0])) +
-                   std::chrono::nanoseconds(be32toh(parts[1])));
+  return load_event_time(data + 1);
 }
 
 Item Reader::read_any() {

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "object_counter.hpp"
 #include "setsuna/formats/msgpack.hpp"
 #include "setsuna/formats/objects.hpp"
@@ -69,37 +67,35 @@ void read_msgpack_members(Reader& reader, Collector& records) {
   read_members(reader.next(), reader, records);
 }
 
-bool take_msgpack_row(std::string_view& bytes, Collector& records) {
-  if (!records.columns() || bytes.size() < msgpack::longest_head) return false;
-  const Columns& columns = *records.columns();
-  Reader reader(bytes.data());
-  if (const Item map = reader.next(); map.type != Type::map || map.number != columns.size())
-    return false;
-
+size_t read_msgpack_row(std::string_view bytes, Collector& records) {
+  if (!records.columns() || bytes.size() < 2 * msgpack::longest_head) return 0;
   // After each item there must be room for the head of the next, so the last map is left over.
   const char* const last = bytes.data() + bytes.size() - msgpack::longest_head;
+  const Columns& columns = *records.columns();
+  Reader reader(bytes.data());
+  if (const Item map = reader.next();
+      map.type != Type::map || map.number != columns.size() || !reader.is_before(last))
+    return 0;
+
   BatchBuilder& builder = records.start_row(records.columns());
-  std::string scratch;
   for (const std::string& name : columns) {
-    Item item{};
-    const bool fits = reader.next_before(last, item) && item.type == Type::text &&
-                      is_same_text(item.text(), name) && reader.next_before(last, item) &&
-                      item.is_scalar();
-    if (!fits) {
-      builder.drop_record();
-      return false;
-    }
-    if (item.type == Type::text) {
-      builder.add(item.text());
-    } else if (item.type == Type::natural) {
-      const fmt::format_int digits(item.number);
-      builder.add({{digits.data(), digits.size()}, FieldType::number});
+    const Item key = reader.next();
+    if (key.type != Type::text || !reader.is_before(last) || !is_same_text(key.text(), name)) break;
+    const Item value = reader.next();
+    if (!value.is_scalar() || !reader.is_before(last)) break;
+    if (value.type == Type::text) {
+      builder.add(value.text());
+    } else if (value.type == Type::natural) {
+      builder.add_number(value.number);
     } else {
-      builder.add(item.field(scratch));
+      std::string scratch;
+      builder.add(value.field(scratch));
     }
   }
-  bytes.remove_prefix(static_cast<size_t>(reader.place() - bytes.data()));
-  return true;
+  if (builder.open_fields() == columns.size())
+    return static_cast<size_t>(reader.place() - bytes.data());
+  builder.drop_record();
+  return 0;
 }
 
 std::string describe_msgpack(Reader& reader) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <endian.h>
+
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -26,6 +28,14 @@ enum class Type : uint8_t {
   array,
   map
 };
+
+/// Of the eight bytes of Fluentd's extension.
+inline EventTime load_event_time(const char* bytes) {
+  std::array<uint32_t, 2> parts{};
+  std::memcpy(parts.data(), bytes, sizeof parts);
+  return EventTime(std::chrono::seconds(be32toh(parts[0])) +
+                   std::chrono::nanoseconds(be32toh(parts[1])));
+}
 
 /// A value, or the start of an array or a map. A str and a bin are both text.
 struct Item {
@@ -70,12 +80,10 @@ class Reader {
     next_ = item.data + item.number;
     return item;
   }
-  /// For bytes that have not been framed, and that have a head's room after `last`. Returns false,
-  /// and is of no more use, unless there is an item that ends by then.
-  bool next_before(const char* last, Item& item) {
-    if (next_ > last || *next_ == invalid_code) return false;
-    item = next();
-    return next_ <= last;
+  /// Whether `next` is safe on bytes that have not been framed, and that have a head's room after
+  /// `last`. A text that it gives is there only if this then holds again.
+  [[nodiscard]] bool is_before(const char* last) const {
+    return next_ <= last && *next_ != invalid_code;
   }
 
   [[nodiscard]] const char* place() const { return next_; }

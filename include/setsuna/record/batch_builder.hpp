@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <cstring>
 #include <memory>
@@ -35,10 +36,17 @@ class BatchBuilder {
 
   void add(Field field) {
     add(field.text);
-    if (field.type == FieldType::text) return;
-    if (fields_ > types_.size()) types_.resize(offsets_.size(), FieldType::text);
-    types_[fields_ - 1] = field.type;
-    typed_fields_ = fields_;
+    if (field.type != FieldType::text) set_last_type(field.type);
+  }
+
+  void add_number(uint64_t number) {
+    constexpr size_t most_digits = 20;
+    const Room space = room(most_digits, 1);
+    char* const start = space.text + space.size;
+    *space.ends =
+        static_cast<uint32_t>(std::to_chars(start, start + most_digits, number).ptr - space.text);
+    ++fields_;
+    set_last_type(FieldType::number);
   }
 
   /// Adds the fields of a record of another batch.
@@ -75,6 +83,12 @@ class BatchBuilder {
   Batch finish(std::shared_ptr<const Columns> columns);
 
  private:
+  void set_last_type(FieldType type) {
+    if (fields_ > types_.size()) types_.resize(offsets_.size(), FieldType::text);
+    types_[fields_ - 1] = type;
+    typed_fields_ = fields_;
+  }
+
   std::vector<char> text_;
   std::vector<uint32_t> offsets_{0, 0};
   /// All but the first `typed_fields_` are text.

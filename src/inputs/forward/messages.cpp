@@ -126,27 +126,31 @@ ForwardMessages::Options ForwardMessages::read_options(Reader reader) {
 /// So many, or until the bytes end.
 void ForwardMessages::read_entries(std::string_view bytes, uint64_t count) {
   for (; count > 0 && !bytes.empty(); --count) {
-    if (!take_usual_entry(bytes)) read_entry(take_value(bytes));
+    const size_t size = read_usual_entry(bytes);
+    size > 0 ? bytes.remove_prefix(size) : read_entry(take_value(bytes));
   }
 }
 
 /// A shortcut for an entry with a time as Fluentd or Fluent Bit writes it, and the last one's keys.
-bool ForwardMessages::take_usual_entry(std::string_view& bytes) {
+/// Returns its size, or 0 for any other.
+size_t ForwardMessages::read_usual_entry(std::string_view bytes) {
   constexpr size_t longest_start = 16;
-  if (bytes.size() < longest_start || bytes[0] != '\x92') return false;
+  if (bytes.size() < longest_start || bytes[0] != '\x92') return 0;
   const bool has_metadata = bytes[1] == '\x92';
-  Reader reader(&bytes[has_metadata ? 2 : 1]);
-  if (*reader.place() != '\xD7' && *reader.place() != '\xCE') return false;
-  const Item item = reader.next();
-  const auto time =
-      item.type == Type::natural ? EventTime(std::chrono::seconds(item.number)) : item.event_time();
-  std::string_view rest(reader.place(), bytes.data() + bytes.size());
-  if (!time || time == EventTime() || (has_metadata && rest[0] != '\x80')) return false;
-  rest.remove_prefix(has_metadata ? 1 : 0);
-  if (!take_msgpack_row(rest, current_->second)) return false;
-  current_->second.end_row(*time);
-  bytes = rest;
-  return true;
+  const char* const time_start = &bytes[has_metadata ? 2 : 1];
+  const bool is_exact = time_start[0] == '\xD7' && time_start[1] == 0;
+  if (!is_exact && time_start[0] != '\xCE') return 0;
+  const EventTime time = is_exact
+                             ? msgpack::load_event_time(time_start + 2)
+                             : EventTime(std::chrono::seconds(Reader(time_start).next().number));
+  const size_t time_end = (has_metadata ? 2 : 1) + (is_exact ? 10 : 5);
+  if (time == EventTime() || (has_metadata && bytes[time_end] != '\x80')) return 0;
+
+  const size_t start = time_end + (has_metadata ? 1 : 0);
+  const size_t size = read_msgpack_row(bytes.substr(start), current_->second);
+  if (size == 0) return 0;
+  current_->second.end_row(time);
+  return start + size;
 }
 
 void ForwardMessages::read_entry(Reader reader) {

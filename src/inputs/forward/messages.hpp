@@ -41,7 +41,7 @@ class ForwardMessages {
   static Options read_options(msgpack::Reader reader);
   void read_packed(std::string_view entries, std::string_view tag, const Options& options);
   void read_entries(std::string_view bytes, uint64_t count);
-  bool take_usual_entry(std::string_view& bytes);
+  size_t read_usual_entry(std::string_view bytes);
   void read_entry(msgpack::Reader reader);
   void read_record(msgpack::Reader reader);
   void select_tag(std::string_view tag);
