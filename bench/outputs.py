@@ -9,7 +9,6 @@ import time
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import Any, Callable, Iterator
 
 import msgpack  # type: ignore[import]
@@ -50,7 +49,8 @@ def fluent_bit(setup: Setup, port: int, target: str) -> Command:
     keys = (f"forward\n  host 127.0.0.1\n  port {target}\n  require_ack_response true"
             if target.isdigit() else f"file\n  file {target}\n  format plain")
     path = setup.sar.with_name("fluent-bit.conf")
-    path.write_text(f"[SERVICE]\n  flush 0.02\n  grace 0\n  storage.path {path.with_name('state')}\n"
+    state = path.with_name("state")
+    path.write_text(f"[SERVICE]\n  flush 0.02\n  grace 0\n  storage.path {state}\n"
                     f"[INPUT]\n  name forward\n  listen 127.0.0.1\n  port {port}\n"
                     f"  storage.type filesystem\n[OUTPUT]\n  match *\n  name {keys}\n")
     return [str(setup.fluent_bit), "-q", "-c", str(path)]
@@ -113,7 +113,7 @@ def outputs(setup: Setup) -> Iterator[Row]:
     def relay(launch: Launch, destination: Callable[[], Any]) -> float:
         """From the first chunk until the last record has arrived. Each chunk waits for its ack."""
         port = free_port()
-        shutil.rmtree(Path(setup.sar.with_name("state")), ignore_errors=True)
+        shutil.rmtree(setup.sar.with_name("state"), ignore_errors=True)
         with destination() as (target, wait), serving(launch(setup, port, target), port):
             with socket.create_connection(("127.0.0.1", port), PATIENCE) as client:
                 start = time.perf_counter()
@@ -126,6 +126,7 @@ def outputs(setup: Setup) -> Iterator[Row]:
     launches: list[Launch] = [ours, fluent_bit] if setup.fluent_bit else [ours]
     for name, destination in (("Forward to file", partial(into_file, setup, lines)),
                               ("Forward to forward", partial(into_server, setup))):
-        own, *peer = medians(setup.rounds, *(partial(relay, each, destination) for each in launches))
+        measures = [partial(relay, each, destination) for each in launches]
+        own, *peer = medians(setup.rounds, *measures)
         yield (Row(name, rate(own), f"Fluent Bit {rate(peer[0])}", f"{own / peer[0]:.2f}×", "2×")
                if peer else Row(name, rate(own), "Fluent Bit", "not run", "2×"))

@@ -194,5 +194,5 @@ def numbers_in(name):
 
 
 def refused_records():
-    return [json.loads(line.split("\t")[2])
-            for path in sorted(Path(".state").glob("setsuna/*/refused/*")) for line in lines_of(path)]
+    paths = sorted(Path(".state").glob("setsuna/*/refused/*"))
+    return [json.loads(line.split("\t")[2]) for path in paths for line in lines_of(path)]

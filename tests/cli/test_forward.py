@@ -208,3 +208,13 @@ def test_numbers_keep_their_values(serve):
     assert (event["a"], event["b"]) == (1234567.125, [8589934592, -70000, "\xe9", None])
     Client(process).send(["t", None, {"at": EVENT_TIME}])
     assert process.event()["at"] == 1800000000.123456789
+
+
+def test_a_large_chunk_is_taken_whole_or_not_at_all(serve):
+    process = serve()
+    entries = packed(*range(1000))
+    cut_short = ["t", entries[:-1], {"chunk": "c"}]
+    assert Client(process).send(["t", 1, {"n": -1}], cut_short).reply() is None
+    for _ in range(2):
+        assert Client(process).send(["t", entries, {"chunk": "c"}]).reply() == {"ack": "c"}
+    assert [event["n"] for event in process.stop().events] == list(range(-1, 1000))

@@ -225,7 +225,7 @@ def test_forward_to_fluent_bit(theirs, ours):
     settings = [word for each in f"listen=127.0.0.1 port={port} {theirs}".split()
                 for word in ("-p", each)]
     with subprocess.Popen([os.environ["FLUENT_BIT"], "-q", "-f", "0.1", "-i", "forward", *settings,
-                           "-o", "file", "-m", "*", "-p", "file=got", "-p", "format=plain"]) as peer:
+                           *"-o file -m * -p file=got -p format=plain".split()]) as peer:
         try:
             wait_until(lambda: socket.socket().connect_ex(("127.0.0.1", port)) == 0)
             assert deliver(f"forward | host 127.0.0.1 | port {port} | {ours}",

@@ -61,7 +61,8 @@ def minio(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def clickhouse(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("clickhouse"), "clickhouse-server --config-file config.xml")
+    server = Server(tmp_path_factory.mktemp("clickhouse"),
+                    "clickhouse-server --config-file config.xml")
     (server.folder / "config.xml").write_text(CLICKHOUSE.format(port=server.port))
     with server:
         yield server
