@@ -138,6 +138,11 @@ def wait_until(condition):
         time.sleep(0.01)
 
 
+def append(path, text):
+    with open(path, "a") as file:
+        file.write(text)
+
+
 def lines_of(name):
     path = Path(name)
     return path.read_text().splitlines() if path.exists() else []

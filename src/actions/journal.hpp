@@ -29,7 +29,12 @@ class Journal {
 
   void end(const std::string& entry) const { notebook_.erase(entry); }
   [[nodiscard]] bool is_kept() const { return notebook_.is_kept(); }
-  /// By their names. Engine thread only.
+
+  // These two are for the engine thread.
+
+  /// Whether another action will read it, as that of a changed rule does.
+  [[nodiscard]] bool has_heir() const { return is_kept() && notebook_.is_shared(); }
+  /// By their names.
   [[nodiscard]] state::Notes entries() const { return notebook_.read(); }
 
  private:

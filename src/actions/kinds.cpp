@@ -8,7 +8,7 @@ namespace setsuna {
 namespace {
 
 void warn_of_refusal(const ActionSettings& settings, const ActionContext& context) {
-  for (const auto add : {add_webhook_actions, add_script_action}) {
+  for (const auto add : {add_webhook_action, add_script_action}) {
     try {
       Actions unused;
       add(settings, context, unused);
@@ -22,7 +22,7 @@ void warn_of_refusal(const ActionSettings& settings, const ActionContext& contex
 
 Actions make_actions(const ActionSettings& settings, std::optional<Printed> otherwise,
                      const ActionContext& context) {
-  constexpr std::array action_kinds{add_webhook_actions, add_query_action, add_script_action};
+  constexpr std::array action_kinds{add_webhook_action, add_query_action, add_script_action};
   Actions actions;
   if (settings.dry_run) {
     warn_of_refusal(settings, context);

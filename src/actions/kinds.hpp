@@ -9,10 +9,10 @@ namespace setsuna {
 constexpr size_t waiting_event_bytes = 16UL << 20;
 constexpr size_t least_event_bytes = 1024;
 
-// Each adds as many as the settings ask for, and throws Error for one that could not work.
+// Each adds one if the settings ask for it, and throws Error if that could not work.
 
-void add_webhook_actions(const ActionSettings& settings, const ActionContext& context,
-                         Actions& actions);
+void add_webhook_action(const ActionSettings& settings, const ActionContext& context,
+                        Actions& actions);
 void add_query_action(const ActionSettings& settings, const ActionContext& context,
                       Actions& actions);
 void add_script_action(const ActionSettings& settings, const ActionContext& context,

@@ -109,7 +109,7 @@ void Poster::pause(Lock& lock, Duration asked_for) {
                        count_of(unsent(), "event")));
     while (!queue_.empty()) take_oldest();
   }
-  while (!queue_.empty()) give_up(take_oldest(), problem_ + ", and setsuna is ending");
+  while (!queue_.empty()) give_up(take_oldest(), problem_ + ", and its rule is ending");
   changed_.notify_all();
 }
 
@@ -135,6 +135,14 @@ void Poster::wait_for_all() {
     report(fmt::format("{}: waiting to send {}", place_, count_of(unsent(), "event")));
   lock.unlock();
   if (thread_.joinable()) thread_.join();
+}
+
+void Poster::hand_over() {
+  Lock lock(mutex_);
+  if (std::exchange(abandoned_, true)) return;
+  closed_at_ = steady_time();
+  changed_.notify_all();
+  changed_.wait_for(lock, room_patience, [&] { return !posting_; });
 }
 
 void Poster::suspend() {

@@ -36,6 +36,8 @@ class Poster {
   /// oldest.
   void post(Letter letter);
 
+  /// Posts no more, and leaves the rest in the journal. It waits a little for a post under way.
+  void hand_over();
   /// From now on, those that `finish` cannot post stay in the journal, if that is kept.
   void suspend();
 

@@ -66,8 +66,16 @@ class ScriptAction final : public EventSink {
     runner_.run(std::move(job));
   }
 
-  void resume() override {
-    for (const auto& [entry, note] : journal_.entries()) runner_.run(job_of(entry, note));
+  void resume(const Running& running) override {
+    for (const auto& [entry, note] : journal_.entries()) {
+      ScriptRunner::Job job = job_of(entry, note);
+      if (running.contains(entry)) job.end_elsewhere = running.at(entry);
+      runner_.run(std::move(job));
+    }
+  }
+
+  void retire(Running& running) override {
+    if (journal_.has_heir()) runner_.hand_over(running);
   }
 
   bool finish() override { return runner_.finish(); }

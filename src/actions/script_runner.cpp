@@ -40,25 +40,30 @@ bool ScriptRunner::run_next() {
 }
 
 void ScriptRunner::execute(const Job& job, std::unique_lock<std::mutex>& turn) {
+  if (job.end_elsewhere.valid()) {
+    if (turn) turn.unlock();
+    return job.end_elsewhere.wait();
+  }
   Command command = command_;
   command.words.push_back(job.argument);
   command.variables = job.variables;
 
+  std::unique_lock running(running_mutex_);
+  if (abandoned_ || is_handed_over_) return;
   ChildProcess::Ending ending;
   try {
-    std::unique_lock running(running_mutex_);
-    if (abandoned_) return;
-    const auto child = running_.emplace(running_.end(), command, job.input);
+    const auto run = running_.emplace(running_.end(), command, job);
     running.unlock();
     if (turn) turn.unlock();
-    ending = child->wait(timeout_);
+    ending = run->child.wait(timeout_);
     running.lock();
-    running_.erase(child);
+    running_.erase(run);
   } catch (const Error& error) {
     all_started_ = false;
     ending.failure = error.what();
   }
   if (!ending.failure || !abandoned_) journal_.end(job.entry);
+  running = {};
   if (!ending.failure) {
     counters_.succeeded.add();
   } else if (!abandoned_) {
@@ -66,6 +71,12 @@ void ScriptRunner::execute(const Job& job, std::unique_lock<std::mutex>& turn) {
     failures_.add(fmt::format("-event: {} {}\n  for {}", command_.words[0], *ending.failure,
                               excerpt(job.argument)));
   }
+}
+
+void ScriptRunner::hand_over(EventSink::Running& running) {
+  const std::lock_guard lock(running_mutex_);
+  is_handed_over_ = true;
+  for (const Run& run : running_) running.emplace(run.entry, run.end);
 }
 
 void ScriptRunner::wait_for_all() {
@@ -85,7 +96,7 @@ void ScriptRunner::abandon(bool end_running) {
   abandoned_ = true;
   queue_.close();
   if (!end_running) return;
-  for (const ChildProcess& child : running_) child.signal(SIGTERM);
+  for (const Run& run : running_) run.child.signal(SIGTERM);
 }
 
 }  // namespace setsuna

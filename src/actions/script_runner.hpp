@@ -31,6 +31,8 @@ class ScriptRunner {
     std::optional<std::string> lane;
     /// In the journal.
     std::string entry;
+    /// If another runner has started it. It then only keeps its place until it has ended.
+    std::shared_future<void> end_elsewhere;
   };
 
   /// A `timeout` of zero sets no limit.
@@ -43,6 +45,9 @@ class ScriptRunner {
   /// Queues the job, and waits only if the queue is full.
   void run(Job job);
 
+  /// Starts no more scripts, and adds those that run. Any thread may call it.
+  void hand_over(EventSink::Running& running);
+
   /// Waits for all the jobs. Returns whether each one could be started.
   bool finish();
 
@@ -50,6 +55,16 @@ class ScriptRunner {
   void abandon(bool end_running);
 
  private:
+  struct Run {
+    Run(const Command& command, const Job& job) : child(command, job.input), entry(job.entry) {}
+
+    ChildProcess child;
+    std::string entry;
+    /// It is never kept: those who wait are let go when the run is destroyed.
+    std::promise<void> promise;
+    std::shared_future<void> end = promise.get_future();
+  };
+
   /// Returns false when there are no more jobs.
   bool run_next();
   /// Unlocks `turn`, if it is locked, once the script has started.
@@ -69,7 +84,8 @@ class ScriptRunner {
   /// Held from taking a job until its script has started, which keeps the order.
   std::mutex turn_;
   std::mutex running_mutex_;
-  std::list<ChildProcess> running_;
+  std::list<Run> running_;
+  bool is_handed_over_ = false;
   std::atomic<bool> abandoned_ = false;
 
   std::vector<std::thread> workers_;

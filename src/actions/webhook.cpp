@@ -2,6 +2,7 @@
 
 #include "kinds.hpp"
 #include "poster.hpp"
+#include "setsuna/base/hash.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/record/json.hpp"
 
@@ -32,14 +33,40 @@ std::string without_markup(const std::string& text) {
                                     {"@here", "@\u200Bhere"}});
 }
 
+/// What the journal knows a URL by, as that may hold a secret.
+using UrlIds = std::vector<std::string>;
+
+UrlIds without(UrlIds ids, const UrlIds& others) {
+  std::erase_if(ids, [&](const std::string& id) { return std::ranges::count(others, id) > 0; });
+  return ids;
+}
+
+/// The place among a rule's URLs of one that it had before, or else of the one that has replaced
+/// that, if there is no doubt which.
+std::optional<size_t> find_url(const UrlIds& now, const UrlIds& before, std::string id) {
+  const UrlIds fresh = without(now, before);
+  if (fresh.size() == 1 && without(before, now) == UrlIds{id}) id = fresh.front();
+  const auto found = std::ranges::find(now, id);
+  return found != now.end() ? std::optional<size_t>(found - now.begin()) : std::nullopt;
+}
+
 class WebhookAction final : public EventSink {
  public:
-  WebhookAction(const std::string& option, size_t number, HttpClient client,
-                const ActionContext& context)
-      : origin_(client.origin()),
-        printer_(context.printer),
-        journal_(context, fmt::format("webhook #{}", number)),
-        poster_(option + " " + origin_, std::move(client), context.counters, journal_) {}
+  WebhookAction(const std::vector<std::string>& urls, const ActionContext& context)
+      : rule_(context.rule), printer_(context.printer), journal_(context, "webhooks") {
+    for (const std::string& url : urls) {
+      // Two channels of one chat differ only in the part of the URL that is not shown.
+      const std::string option =
+          urls.size() > 1 ? fmt::format("--webhook #{}", ids_.size() + 1) : "--webhook";
+      HttpClient client = at_place(option, [&] {
+        return HttpClient({url, {"Content-Type: application/json"}, request_timeout});
+      });
+      ids_.push_back(fmt::format("{:016x}", stable_hash(url)));
+      origins_.push_back(client.origin());
+      posters_.emplace_back(option + " " + origins_.back(), std::move(client), context.counters,
+                            journal_);
+    }
+  }
 
   [[nodiscard]] bool wants_rows() const override { return true; }
 
@@ -50,44 +77,64 @@ class WebhookAction final : public EventSink {
     append_json_key(letter.body, "text");
     append_json(letter.body, without_markup(letter.summary));
     letter.body += '}';
-    letter.entry = journal_.add([&] { return state::Note{letter.body, letter.summary}; });
 
-    if (printer_.debugging())
-      printer_.debug(event.time, "--webhook", origin_ + " " + letter.summary);
-    // The poster may make us wait.
-    printer_.flush();
-    poster_.post(std::move(letter));
+    for (size_t i = 0; i < posters_.size(); ++i) {
+      letter.entry = journal_.add([&] {
+        return state::Note{letter.body, letter.summary, ids_[i], join(ids_, " ")};
+      });
+      if (printer_.debugging())
+        printer_.debug(event.time, "--webhook", origins_[i] + " " + letter.summary);
+      // The poster may make us wait.
+      printer_.flush();
+      posters_[i].post(letter);
+    }
   }
 
-  void resume() override {
-    for (const auto& [entry, note] : journal_.entries())
-      poster_.post({note.at(0), note.at(1), entry});
+  void resume(const Running& /*running*/) override {
+    int64_t dropped = 0;
+    for (const auto& [entry, note] : journal_.entries()) {
+      if (const auto place = find_url(ids_, split(note.at(3), " "), note[2])) {
+        posters_[*place].post({note[0], note[1], entry});
+      } else {
+        journal_.end(entry);
+        ++dropped;
+      }
+    }
+    if (dropped > 0)
+      report(fmt::format("dropped {} for a webhook that rule {} no longer has",
+                         count_of(dropped, "unfinished event"), rule_));
   }
 
-  void suspend() override { poster_.suspend(); }
-  bool finish() override { return poster_.finish(); }
-  void abandon(Haste /*haste*/) override { poster_.abandon(); }
+  void retire(Running& /*running*/) override {
+    if (journal_.has_heir()) std::ranges::for_each(posters_, &Poster::hand_over);
+  }
+
+  void suspend() override { std::ranges::for_each(posters_, &Poster::suspend); }
+
+  bool finish() override {
+    bool all_arrived = true;
+    for (Poster& poster : posters_) all_arrived = poster.finish() && all_arrived;
+    return all_arrived;
+  }
+
+  void abandon(Haste /*haste*/) override { std::ranges::for_each(posters_, &Poster::abandon); }
 
  private:
-  std::string origin_;
+  std::string rule_;
   Printer& printer_;
   Journal journal_;
-  Poster poster_;
+  // One of each for a URL.
+  UrlIds ids_;
+  std::vector<std::string> origins_;
+  std::deque<Poster> posters_;
 };
 
 }  // namespace
 
-void add_webhook_actions(const ActionSettings& settings, const ActionContext& context,
-                         Actions& actions) {
-  const std::vector<std::string>& urls = settings.webhooks;
-  for (size_t i = 0; i < urls.size(); ++i) {
-    // Two channels of one chat differ only in the part of the URL that is not shown.
-    const std::string option = urls.size() > 1 ? fmt::format("--webhook #{}", i + 1) : "--webhook";
-    HttpClient client = at_place(option, [&] {
-      return HttpClient({urls[i], {"Content-Type: application/json"}, request_timeout});
-    });
-    actions.push_back(std::make_unique<WebhookAction>(option, i + 1, std::move(client), context));
-  }
+void add_webhook_action(const ActionSettings& settings, const ActionContext& context,
+                        Actions& actions) {
+  if (!settings.webhooks.empty())
+    actions.push_back(std::make_unique<WebhookAction>(settings.webhooks, context));
 }
 
 }  // namespace setsuna

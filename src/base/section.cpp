@@ -81,9 +81,12 @@ std::string value_for(const Entry& entry, std::string_view kind) {
 
 Error unknown_key(const Section& section, const Entry& entry,
                   const std::vector<std::string>& known) {
+  // What follows may be a secret.
+  if (const size_t sign = entry.key.find('='); sign != std::string::npos)
+    return Error("write a space after {}, not =", excerpt(entry.key.substr(0, sign)));
   return Error("{} has no key {}\n  {}{}",
                section.name.empty() ? "the top level" : "this <" + section.name + ">",
-               excerpt(entry.key.substr(0, entry.key.find('='))), did_you_mean(entry.key, known),
+               excerpt(entry.key), did_you_mean(entry.key, known),
                known.empty() ? "It takes none" : "Its keys are: " + join(known, " "));
 }
 

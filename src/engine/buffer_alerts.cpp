@@ -5,22 +5,32 @@
 
 namespace setsuna {
 
+BufferAlerts::BufferAlerts(state::Store& store)
+    : notebook_(store, "buffer alerts"), firing_(notebook_.read()) {}
+
 std::vector<Batch> BufferAlerts::review(const std::vector<NamedOutbox>& outboxes,
                                         int64_t free_bytes, Instant now) {
-  std::erase_if(firing_, [&](const auto& entry) {
-    if (std::ranges::count(outboxes, entry.first, &NamedOutbox::folder) > 0) return false;
-    tell(Event::State::resolved, entry.second, 0, 0, now);
-    return true;
-  });
+  std::set<std::string> keys;
   for (const NamedOutbox& named : outboxes) {
     const Outbox& outbox = *named.outbox;
+    std::string key = outbox.name();
+    while (!keys.insert(key).second) key += '_';
     const int64_t bytes = outbox.buffer()->bytes();
     const int64_t room = std::min(outbox.settings().limit, bytes + free_bytes);
-    if (bytes > 0 && bytes >= room / 2 && firing_.try_emplace(named.folder, outbox.name()).second)
+    if (bytes > 0 && bytes >= room / 2 && !firing_.contains(key)) {
+      notebook_.put(key, firing_[key] = {outbox.name()});
       tell(Event::State::firing, outbox.name(), bytes, room, now);
-    if (bytes <= room / 4 && firing_.erase(named.folder) > 0)
+    } else if (bytes <= room / 4 && firing_.erase(key) > 0) {
+      notebook_.erase(key);
       tell(Event::State::resolved, outbox.name(), bytes, room, now);
+    }
   }
+  std::erase_if(firing_, [&](const auto& entry) {
+    if (keys.contains(entry.first)) return false;
+    notebook_.erase(entry.first);
+    tell(Event::State::resolved, entry.second.at(0), 0, 0, now);
+    return true;
+  });
   return events_.empty() ? std::vector<Batch>() : events_.take();
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "buffer_shelf.hpp"
 #include "event_records.hpp"
 
@@ -13,6 +11,9 @@ class BufferAlerts {
  public:
   static constexpr std::string_view rule_name = "setsuna.buffer";
 
+  /// Those that fired before a restart are firing. Throws Error.
+  explicit BufferAlerts(state::Store& store);
+
   /// Also reports them. `free_bytes` are those of the buffers' disk.
   std::vector<Batch> review(const std::vector<NamedOutbox>& outboxes, int64_t free_bytes,
                             Instant now);
@@ -21,8 +22,9 @@ class BufferAlerts {
   void tell(Event::State state, const std::string& output, int64_t bytes, int64_t room,
             Instant now);
 
-  /// By folder, with the outbox's name.
-  std::map<std::string, std::string> firing_;
+  state::Notebook notebook_;
+  /// By the outbox's name, made unique. Each note is the name.
+  state::Notes firing_;
   EventRecords events_{std::string(rule_name)};
 };
 

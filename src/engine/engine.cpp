@@ -124,12 +124,14 @@ void Engine::switch_to(std::unique_ptr<Wiring> next, Instant now) {
     for (const auto& [fingerprint, rule] : next->rules) {
       if (wiring().rules.contains(fingerprint)) continue;
       rule->notice.withdraw();
-      parts_->retired.push_back({rule, std::async(std::launch::async, &Rule::finish, &rule->rule)});
+      rule->rule.save_counts();
+      parts_->retired.push_back({rule});
     }
   }
   for (const auto& [name, known] : next->streams) {
     if (!wiring().streams.contains(name)) known.stream->leave();
   }
+  show_notices();
   ledger().set_outboxes(wiring().outboxes);
   next.reset();
   apply_wiring();
@@ -161,9 +163,11 @@ void Engine::join(Instant now) {
 void Engine::start(Instant now) {
   if (!parts_->now) {
     parts_->pace.started = now;
+    // A card is made before other threads count on it.
+    show_notices();
     ledger().set_outboxes(wiring().outboxes);
-    for (const auto& [fingerprint, rule] : wiring().rules) rule->rule.resume();
   }
+  resume_actions();
   const bool acts = std::ranges::any_of(wiring().rules,
                                         [](const auto& each) { return each.second->has_actions; });
   for (const Wiring::Entrance& entrance : wiring().entrances)
@@ -180,8 +184,19 @@ void Engine::start(Instant now) {
     stream.own().start(parts_->sharing, profile);
   }
   for (const auto& [fingerprint, filter] : wiring().filters) filter->start();
-  show_notices();
   if (!parts_->replays) start_clock(now);
+}
+
+void Engine::resume_actions() {
+  EventSink::Running running;
+  for (RetiredRule& retired : parts_->retired) {
+    retired.rule->rule.retire(running);
+    if (!retired.finished.valid())
+      retired.finished = std::async(std::launch::async, &Rule::finish, &retired.rule->rule);
+  }
+  for (const auto& [fingerprint, rule] : wiring().rules) {
+    if (!rule->has_started) rule->rule.resume(running);
+  }
 }
 
 void Engine::show_notices() {
@@ -304,7 +319,10 @@ bool Engine::finish(Instant now) {
     if (!known.use.is_own)
       results.push_back(!report_columns_that_never_came(known.stream->window()));
   }
-  for (const auto& [fingerprint, rule] : wiring().rules) rule->rule.suspend();
+  for (const auto& [fingerprint, rule] : wiring().rules) {
+    rule->rule.save_counts();
+    rule->rule.suspend();
+  }
   // Side by side, as each may wait for a receiver that has gone.
   std::vector<std::future<bool>> finished;
   for (const RuledStream& stream : wiring().ruled_streams) {

@@ -16,6 +16,8 @@ constexpr Duration retry_delay = 100ms;
 constexpr size_t most_unwritten = 1UL << 20;
 
 constexpr Duration disk_look_interval = 50ms;
+/// With less, the store's log could take the room that is needed to empty it.
+constexpr int64_t tight_disk_bytes = 4 << 20;
 /// How long an outbox may go on sending: at a reload, while records wait, and at the exit.
 constexpr Duration reload_patience = 2s;
 constexpr Duration exit_patience = 5s;
@@ -28,6 +30,7 @@ void Ledger::open(const std::string& folder, bool syncs) {
   BufferShelf::check_versions(folder_);
   store_.open(folder_ / "state.db", syncs);
   shelf_ = std::make_unique<BufferShelf>(folder_, store_, syncs);
+  alerts_ = std::make_unique<BufferAlerts>(store_);
 }
 
 void Ledger::set_outboxes(std::vector<NamedOutbox> outboxes) {
@@ -111,17 +114,22 @@ void Ledger::commit() {
         "{}\n  it is tried again; records for outputs, and their senders, wait until then",
         error.what()));
   }
+  if (has_failed_ || free_bytes() < tight_disk_bytes) store_.shrink();
   for (const NamedOutbox& named : outboxes_) named.outbox->make_room(has_failed_);
 }
 
-std::vector<Batch> Ledger::review_buffers(Instant now) {
-  if (!outboxes_.empty() && steady_time() >= next_disk_look_) {
+int64_t Ledger::free_bytes() {
+  if (steady_time() >= next_disk_look_) {
     next_disk_look_ = steady_time() + disk_look_interval;
     std::error_code ignored;
     free_bytes_ = static_cast<int64_t>(
         std::min<uintmax_t>(std::filesystem::space(folder_, ignored).available, INT64_MAX / 2));
   }
-  return alerts_.review(outboxes_, is_failing() ? 0 : free_bytes_, now);
+  return free_bytes_;
+}
+
+std::vector<Batch> Ledger::review_buffers(Instant now) {
+  return alerts_->review(outboxes_, is_failing() ? 0 : free_bytes(), now);
 }
 
 void Ledger::hurry() {

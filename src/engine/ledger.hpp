@@ -42,6 +42,7 @@ class Ledger {
 
  private:
   [[nodiscard]] size_t unwritten_bytes() const;
+  int64_t free_bytes();
   void commit();
   void close_all(const std::vector<Outbox*>& outboxes, Duration patience);
 
@@ -50,7 +51,7 @@ class Ledger {
   state::Store store_;
   std::unique_ptr<BufferShelf> shelf_;
   std::vector<NamedOutbox> outboxes_;
-  BufferAlerts alerts_;
+  std::unique_ptr<BufferAlerts> alerts_;
 
   std::vector<std::promise<void>> receipts_;
   std::optional<Duration> due_;

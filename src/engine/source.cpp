@@ -13,6 +13,10 @@ namespace {
 constexpr size_t least_record_bytes = 48;
 constexpr size_t edit_bytes = 512;
 
+std::string name_for(const std::vector<Claim>& claims, const std::string& otherwise) {
+  return claims.empty() ? otherwise : claims.front().what + " " + claims.front().host;
+}
+
 }  // namespace
 
 Source::Source(std::vector<InputSettings> settings, InputCounters* counters, state::Store& store,
@@ -21,8 +25,9 @@ Source::Source(std::vector<InputSettings> settings, InputCounters* counters, sta
       counters_(counters != nullptr ? *counters : notice_.counters().input),
       store_(store),
       kind_(fmt::format("source {} ", settings_.front().type)),
-      notebook_(store, fmt::format("{}{:016x}", kind_, stable_hash(identity))),
-      inputs_(make_inputs(settings_, *this, counters_)) {}
+      inputs_(make_inputs(settings_, *this, counters_)),
+      notebook_(store, fmt::format("{}{:016x}", kind_, stable_hash(name_for(claims(), identity)))) {
+}
 
 std::vector<Claim> Source::claims() const {
   std::vector<Claim> all;

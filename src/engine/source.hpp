@@ -27,7 +27,7 @@ using Inbox = BoundedQueue<Arrival>;
 class Source final : InputSink {
  public:
   /// With no `counters` it has its own, on a card. It has the notes of an earlier source with the
-  /// same `identity`. Throws Error for bad settings.
+  /// same port, or else the same `identity`. Throws Error for bad settings.
   Source(std::vector<InputSettings> settings, InputCounters* counters, state::Store& store,
          const std::string& identity);
   Source(const Source&) = delete;
@@ -70,9 +70,9 @@ class Source final : InputSink {
   state::Store& store_;
   /// What the owners of the notes of its type start with.
   std::string kind_;
-  state::Notebook notebook_;
   std::atomic<bool> is_durable_ = false;
   std::vector<std::unique_ptr<Input>> inputs_;
+  state::Notebook notebook_;
   bool is_open_ = false;
   std::unique_ptr<StopFlag> stop_ = std::make_unique<StopFlag>();
   Inbox* inbox_ = nullptr;

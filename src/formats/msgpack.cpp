@@ -83,8 +83,11 @@ Field whole_field(Whole whole, std::string& scratch) {
 template <typename Real>
 Field real_field(Real real, std::string& scratch) {
   // JSON has no way to write the others.
-  return std::isfinite(real) ? Field{scratch = fmt::format("{}", real), FieldType::number}
-                             : null_field;
+  if (!std::isfinite(real)) return null_field;
+  scratch = fmt::format("{}", real);
+  // It stays a real for whoever gets it next.
+  if (scratch.find_first_of(".e") == std::string::npos) scratch += ".0";
+  return {scratch, FieldType::number};
 }
 
 }  // namespace

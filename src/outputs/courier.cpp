@@ -14,8 +14,8 @@ using Reading = state::Buffer::Reading;
 constexpr Duration first_back_off = 100ms;
 constexpr Duration longest_asked_pause = 1h;
 
-/// A refused run is sent again in halves, so that one bad record does not cost its neighbours. This
-/// many splits find a dozen in the largest chunk, and spare a destination that refuses everything.
+/// A refused run is sent again in halves, so that a bad record does not cost its neighbours. That
+/// ends after this many splits in a row, to spare a destination that refuses everything.
 constexpr int most_splits = 200;
 
 }  // namespace
@@ -96,22 +96,24 @@ void Courier::start_trip(const state::Buffer::Chunk& chunk) {
         count_of(static_cast<int64_t>(content.damaged), "byte"), chunk.path.native()));
   }
   const int64_t records = content.records();
-  trip_ = {chunk.id, std::move(content)};
+  trip_ = {chunk.id, std::move(content), records};
   if (records > 0) trip_.runs.emplace_back(0, records);
 }
 
 void Courier::send_next_run(const state::Buffer::Chunk& chunk) {
   const auto [first, end] = trip_.runs.back();
-  const Parcel parcel{trip_.splits == 0 ? chunk.id : fmt::format("{}-{}-{}", chunk.id, first, end),
-                      chunk.id,
-                      trip_.content.batches,
-                      first,
-                      end,
-                      chunk.scratch,
-                      surroundings_.syncs};
+  const Parcel parcel{
+      end - first == trip_.records ? chunk.id : fmt::format("{}-{}-{}", chunk.id, first, end),
+      chunk.id,
+      trip_.content.batches,
+      first,
+      end,
+      chunk.scratch,
+      surroundings_.syncs};
   try {
     destination_.send(parcel, stop_);
     counters_.sent.add(end - first);
+    trip_.splits = 0;
     trip_.runs.pop_back();
   } catch (const Refusal& refusal) {
     trip_.runs.pop_back();
@@ -122,7 +124,11 @@ void Courier::send_next_run(const state::Buffer::Chunk& chunk) {
     }
     trip_.refused += RecordText({.form = TextSettings::Form::fluentd}).of(parcel);
     trip_.refused_records += end - first;
-    trip_.cause = refusal.what();
+    if (trip_.cause.empty() || end - first > 1)
+      trip_.cause = fmt::format(
+          "{}{}", refusal.what(),
+          end - first > 1 ? "\n  it has refused so many in a row that not all were tried alone"
+                          : "");
   }
 }
 

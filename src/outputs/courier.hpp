@@ -29,8 +29,10 @@ class Courier {
   struct Trip {
     std::string chunk_id;
     state::Unframed content;
+    int64_t records = 0;
     /// Runs of records that are yet to be sent, the next one last.
     std::vector<std::pair<int64_t, int64_t>> runs;
+    /// Since the last run that arrived.
     int splits = 0;
     /// The runs that have been refused, as lines.
     std::string refused;

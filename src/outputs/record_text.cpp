@@ -2,6 +2,7 @@
 
 #include "setsuna/base/letters.hpp"
 #include "setsuna/record/csv.hpp"
+#include "setsuna/record/nested.hpp"
 
 namespace setsuna {
 
@@ -35,8 +36,11 @@ void RecordText::append_cells(std::string& out, const Record& record) {
     for (const std::string& name : settings_.columns) found.push_back(place_of(columns, name));
     return found;
   });
-  for (const size_t place : places) {
-    const Field field = place < record.columns->size() ? record.field(place) : absent_field;
+  std::string scratch;
+  for (size_t i = 0; i < places.size(); ++i) {
+    const Field field = places[i] < record.columns->size()
+                            ? record.field(places[i])
+                            : find_nested(record, settings_.columns[i]).unescaped(scratch);
     if (!field.is_null()) append_cell(out, field.text);
     out += ',';
   }

@@ -36,7 +36,12 @@ class Announcer {
     for (const auto& action : actions_) action->deliver(event);
   }
 
-  void resume() { std::ranges::for_each(actions_, &EventSink::resume); }
+  void resume(const EventSink::Running& running) {
+    for (const auto& action : actions_) action->resume(running);
+  }
+  void retire(EventSink::Running& running) {
+    for (const auto& action : actions_) action->retire(running);
+  }
   void suspend() { std::ranges::for_each(actions_, &EventSink::suspend); }
 
   bool finish() {

@@ -81,12 +81,13 @@ void Rule::prepare_key() {
 
 void Rule::start() { watch_->start(); }
 
-void Rule::resume() { parts_->announcer.resume(); }
+void Rule::resume(const EventSink::Running& running) { parts_->announcer.resume(running); }
 
-void Rule::suspend() {
-  watch_->save_counts();
-  parts_->announcer.suspend();
-}
+void Rule::retire(EventSink::Running& running) { parts_->announcer.retire(running); }
+
+void Rule::save_counts() { watch_->save_counts(); }
+
+void Rule::suspend() { parts_->announcer.suspend(); }
 
 void Rule::ask(Row record) {
   if (parts_->alert.every) return;

@@ -39,7 +39,6 @@ class Watch {
 
   [[nodiscard]] virtual Instant due() const { return Instant::max(); }
   virtual void wake() {}
-  /// The counts of suppressed events change too often to be saved each time.
   virtual void save_counts() {}
 
  protected:

@@ -35,6 +35,7 @@ void Store::open(const std::string& path, bool syncs) {
 
   file.run("pragma journal_mode = wal");
   file.run(syncs ? "pragma synchronous = full" : "pragma synchronous = normal");
+  file.run("pragma wal_autocheckpoint = 256");
   if (version == 0) {
     file.transact([&] {
       file.run("create table notes (owner, key, note, primary key (owner, key)) without rowid");
@@ -42,6 +43,7 @@ void Store::open(const std::string& path, bool syncs) {
     });
   }
   file_.emplace(std::move(file));
+  shrink();
 }
 
 void Store::on_first_edit(std::function<void()> wake) {
@@ -71,6 +73,14 @@ void Store::commit() {
   });
   staged_.clear();
   has_edits_ = false;
+}
+
+void Store::shrink() {
+  try {
+    file_->run("pragma wal_checkpoint(truncate)");
+  } catch (const Error&) {
+    // Its log stays as it is, and is still read.
+  }
 }
 
 Notes Store::read(const std::string& owner) {

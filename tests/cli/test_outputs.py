@@ -35,6 +35,22 @@ def test_file_as_gzipped_csv_has_one_header_and_no_formula():
     assert gzip.decompress(Path("out.csv.gz").read_bytes()) == b"a,b\n-1,\"x,y\"\n'=cmd(),\n"
 
 
+def test_csv_takes_nested_fields_and_starts_on_a_line_of_its_own():
+    Path("out").write_text("cut of")
+    deliver("file | path out | format csv | column a.b c", {"a": {"b": "x\"y"}, "c": 2.0})
+    assert lines_of("out") == ["cut of", '"x""y",2.0']
+
+
+def test_a_tag_that_names_a_folder_holds_up_no_other(start):
+    Path("logs/taken").mkdir(parents=True)
+    process = start("run", config(f"{FORWARD} | <match> | type file | path logs/${{tag}}"
+                                  " | </match>"))
+    port = process.port()
+    assert forward(port, "taken", [{"n": 1}]) and forward(port, "free", [{"n": 2.0}])
+    process.stop()
+    assert lines_of("logs/free") == ['{"n":2.0}'] and refused_records() == [{"n": 1}]
+
+
 def test_tag_and_time_in_a_path(start):
     process = start("run", config(f"{FORWARD} | <match> | type file | path logs/${{tag}}/%Y%m%d.log"
                                   " | format fluentd | timezone Asia/Tokyo | </match>"))
@@ -95,6 +111,18 @@ def test_a_refused_record_is_set_aside_alone():
     assert "refuses 3 records for good" in result.err and "set aside in" in result.err
     assert refused_records() == [{"n": 7}, {"n": 407}, {"n": 807}]
     assert rows("select n from records") == [(n,) for n in range(1000) if n % 400 != 7]
+
+
+def test_many_refused_records_cost_no_good_one():
+    rows("create table records (n check (n % 3 != 0))")
+    deliver("sqlite | path out.db", *numbered(3000))
+    assert rows("select count(*) from records") == [(2000,)] and len(refused_records()) == 1000
+
+
+def test_sqlite_leaves_missing_fields_to_the_tables_defaults():
+    rows("create table records (a, b not null default 'unset')")
+    deliver("sqlite | path out.db", {"a": 1, "b": 1}, {"a": 2})
+    assert rows("select * from records") == [(1, 1), (2, "unset")]
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -244,6 +272,8 @@ def test_forward_to_fluent_bit(theirs, ours):
     ("file | path x | flush_intervall 1", "did you mean flush_interval?"),
     ("file | path x | @id ../x", "it names a folder"),
     ("file | path x | <server> | </server>", "holds no <server>"),
+    ("file | path x.gz | compress text", "ends in .gz"),
+    ("http | password=s3cret", "write a space after password"),
     ("forward", "needs the key host"),
     ("forward | <server> | port 1 | </server>", "needs the key host"),
     ("http | endpoint s3cret", "expected a URL"),

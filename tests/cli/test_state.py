@@ -11,7 +11,7 @@ from pathlib import Path
 import msgpack
 import pytest
 
-from driver import (ROOT, config, curl, deliver, forward, free_port, json_lines, lines_of,
+from driver import (ROOT, append, config, curl, deliver, forward, free_port, json_lines, lines_of,
                     numbers_in, run, script, status, stdin_to, wait_until)
 
 FORWARD = "<source> | type forward | port 0 | </source>"
@@ -23,11 +23,6 @@ SLOW_FILE = "<match> | type file | path out | flush_interval 1h | </match>"
 def kill(process):
     process.kill()
     process.wait()
-
-
-def append(path, text):
-    with open(path, "a") as file:
-        file.write(text)
 
 
 def chunks():
@@ -314,6 +309,35 @@ def test_a_webhooks_events_wait_for_the_next_start(start):
     assert told(hook.stop().events) == [("match", "a")]
 
 
+def test_a_buffers_alert_fires_and_resolves_once_over_restarts(start):
+    def path(limit):
+        return config(f"{STDIN} | {ALERTS} | <match> | type {gate()} | buffer_limit {limit} | "
+                      "</match>")
+
+    process = start("run", path("100k"))
+    process.send(json_lines({"n": 0, "pad": "x" * 60_000}))
+    assert process.event()["state"] == "firing"
+    process.stop()
+    process = start("run", path("101k"))
+    process.said("tried again")
+    time.sleep(1.2)
+    assert process.stop().events == []
+    Path("open").touch()
+    assert start("run", path("101k")).event()["state"] == "resolved"
+
+
+def test_sources_that_change_together_keep_their_own_chunk_ids(start):
+    ports = [free_port(), free_port()]
+    for name in "ab":
+        process = start("run", config("".join(
+            f"<source> | type forward | port {port} | self_hostname {name} | </source> | "
+            for port in ports) + SLOW_FILE))
+        assert [process.port(), process.port()] == ports
+        assert all(forward(port, "t", [{"n": port}], str(port)) for port in ports)
+        process.stop()
+    assert numbers_in("out") == ports
+
+
 def test_a_full_disk_pushes_back_and_can_be_emptied(start):
     if subprocess.run(["unshare", "-rm", "true"], capture_output=True).returncode != 0:
         pytest.skip("this machine allows no mount namespace")
@@ -331,8 +355,9 @@ def test_a_full_disk_pushes_back_and_can_be_emptied(start):
     process.said("tried again; records for outputs")
     Path("open").touch()
     assert all(send(n) for n in range(taken, 60))
+    assert all(forward(port, "t", [{"n": n}]) for n in range(60, 600))
     assert process.stop().status == 0
-    assert numbers_in("out") == list(range(60))
+    assert numbers_in("out") == list(range(600))
 
 
 def test_the_state_of_version_1_opens_whole(start):

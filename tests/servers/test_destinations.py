@@ -2,6 +2,7 @@ import gzip
 import json
 import os
 import re
+import signal
 import socket
 from pathlib import Path
 
@@ -101,6 +102,21 @@ def test_mongo_sets_aside_what_breaks_an_index_or_a_limit(mongo):
     assert len(collection.read()) == 50 and refused_records() == [{"n": 0}]
 
 
+def test_a_mongo_that_hangs_does_not_hold_up_the_exit(start, mongo):
+    collection = Collection(mongo)
+    process = start("run", stdin_to(collection.keys))
+    process.send(json_lines({"n": 1}))
+    wait_until(collection.read)
+    mongo.process.send_signal(signal.SIGSTOP)
+    try:
+        process.send(json_lines({"n": 2}))
+        assert "wait for the next start" in process.finish().err
+    finally:
+        mongo.process.send_signal(signal.SIGCONT)
+    deliver(collection.keys)
+    assert collection.read() == [{"n": 1}, {"n": 2}]
+
+
 def test_s3_names_objects_by_slice_and_chunk(start, minio):
     bucket = Bucket(minio)
     process = start("run", config(f"{FORWARD} | <match> | type {bucket.bare_keys} | timezone UTC"
@@ -128,7 +144,7 @@ def test_clickhouse_fits_fields_to_columns(clickhouse):
                   "d String default 'unset', m UInt32 materialized n")
     result = deliver(table.keys,
                      {"N": "1", "s": {"a": "'\\"}, "at": "2027-01-02T18:00:00+09:00", "ok": True},
-                     {"n": 2, "s": 5, "at": 1800000000, "l": [1], "ok": None, "other": 1},
+                     {"n": 2, "s": 5, "at": "1800000000", "l": [1], "ok": None, "other": 1},
                      {"n": "many"})
     assert [list(row.values()) for row in table.read()] == [
         [1, '{"a":"\'\\\\"}', "2027-01-02 09:00:00", 1, [], "unset"],

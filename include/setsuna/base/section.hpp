@@ -41,6 +41,11 @@ struct Section {
   std::vector<Section> sections;
 };
 
+class MissingKey : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Gathers what is wrong, so that one run can name it all.
 class Mistakes {
  public:
@@ -50,8 +55,12 @@ class Mistakes {
   /// Notes an Error that `work` throws.
   template <typename Work>
   void attempt(std::string_view place, const Work& work) {
+    const size_t before = size();
     try {
       work();
+    } catch (const MissingKey& error) {
+      // It may be the key that was misspelled, or had a bad value.
+      if (size() == before) add(place, error.what());
     } catch (const Error& error) {
       add(place, error.what());
     }
@@ -106,7 +115,7 @@ void read_keys(const Section& section,
 /// Throws Error if the key has not been given.
 template <typename Value>
 const Value& needed(const std::optional<Value>& value, std::string_view key) {
-  if (!value) throw Error("it needs the key {}", key);
+  if (!value) throw MissingKey("it needs the key {}", key);
   return *value;
 }
 

@@ -65,6 +65,7 @@ class Engine final : public BatchSink {
   struct Parts;
 
   void apply_wiring();
+  void resume_actions();
   void start_clock(Instant now);
   void wake_before(Instant time);
   void route_produce();

@@ -30,7 +30,7 @@ class BatchEditor {
   std::vector<std::string> originals_;
 };
 
-/// The place of a name in any letter case, or the end.
+/// The place of a name, or else of that in another letter case, or the end.
 size_t place_of(const Columns& columns, std::string_view name);
 
 /// Remembers what was worked out for some columns, as batches mostly share theirs.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -46,6 +48,9 @@ class EventSink {
     end_now
   };
 
+  /// The events that dropped rules are still acting on, by their names in the store.
+  using Running = std::map<std::string, std::shared_future<void>>;
+
   virtual ~EventSink() = default;
 
   /// Whether it reads `Event::rows`, which cost time to fetch.
@@ -54,8 +59,11 @@ class EventSink {
   /// May wait while earlier events are still being acted on.
   virtual void deliver(const Event& event) = 0;
 
-  /// Acts on the events that the last run of the daemon had not ended.
-  virtual void resume() {}
+  /// Acts on the events that the last run of the daemon, or an earlier rule of its name, has left.
+  virtual void resume(const Running& /*running*/) {}
+  /// A reload has dropped its rule. If another has taken its place, it leaves that the events that
+  /// wait, and adds those that it has started on. It may be called again, and during `finish`.
+  virtual void retire(Running& /*running*/) {}
   /// The process is ending, so what `finish` cannot do may be left to the next run.
   virtual void suspend() {}
   /// Waits until every event has been acted on. Returns whether none was lost to a failure.

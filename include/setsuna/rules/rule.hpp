@@ -65,8 +65,12 @@ class Rule {
   /// Starts its clock, at the stream's present time, with the state that a rule of its name and
   /// its keys has left.
   void start();
-  /// At the start of the process, and at its end. See EventSink.
-  void resume();
+  /// At its end: saves what changes too often to be saved each time.
+  void save_counts();
+
+  // See EventSink.
+  void resume(const EventSink::Running& running);
+  void retire(EventSink::Running& running);
   void suspend();
 
   /// The record is the newest that the stream has revealed.

@@ -41,6 +41,8 @@ class Store {
   [[nodiscard]] bool has_edits() const { return has_edits_; }
   /// Throws Error, and keeps the edits for another try.
   void commit();
+  /// Gives back to the disk what it can.
+  void shrink();
 
   /// The owners that have notes and no Notebook.
   [[nodiscard]] std::vector<std::string> unclaimed();
@@ -73,6 +75,8 @@ class Notebook {
 
   /// If not, there is no need to make notes.
   [[nodiscard]] bool is_kept() const { return store_.is_open(); }
+  /// Whether there is another of its owner's.
+  [[nodiscard]] bool is_shared() const { return store_.claimed_.count(*owner_) > 1; }
   /// With the edits that wait. Throws Error.
   [[nodiscard]] Notes read() const { return store_.read(*owner_); }
 

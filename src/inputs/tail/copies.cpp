@@ -38,6 +38,13 @@ std::optional<off_t> copied_bytes(const Descriptor& file, FollowedFile& original
   const std::string head = read_at(file, 0, Position::head_bytes);
   if (head.empty()) return std::nullopt;
 
+  // This comes first, as the original may be truncated at any moment.
+  const off_t last = std::max<off_t>(0, status.st_size - off_t{Position::head_bytes});
+  const std::string end = read_at(file, last, Position::head_bytes);
+  const bool is_same = read_at(original.descriptor(), last, end.size()) == end &&
+                       read_at(original.descriptor(), 0, head.size()) == head;
+
+  original.look_for_truncation();
   for (const auto& [ended, life] : original.earlier_lives()) {
     const bool has_trail =
         status.st_size < life.offset ||
@@ -46,10 +53,6 @@ std::optional<off_t> copied_bytes(const Descriptor& file, FollowedFile& original
       return std::min(status.st_size, life.offset);
   }
 
-  const off_t last = std::max<off_t>(0, status.st_size - off_t{Position::head_bytes});
-  const std::string end = read_at(file, last, Position::head_bytes);
-  const bool is_same = read_at(original.descriptor(), last, end.size()) == end &&
-                       read_at(original.descriptor(), 0, head.size()) == head;
   if (!is_same) return 0;
   if (wall_time() - Instant(std::chrono::seconds(status.st_ctim.tv_sec)) < truncation_patience)
     return std::nullopt;

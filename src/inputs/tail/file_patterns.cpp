@@ -39,6 +39,14 @@ FilePatterns::FilePatterns(std::vector<std::string> wanted, std::vector<std::str
 }
 
 std::vector<FilePatterns::Found> FilePatterns::find() const {
+  std::vector<Found> found;
+  for (const std::string& pattern : wanted_) {
+    for (std::string& path : find_files(pattern)) found.push_back({{}, pattern, std::move(path)});
+  }
+  return sift(std::move(found));
+}
+
+std::vector<FilePatterns::Found> FilePatterns::sift(std::vector<Found> files) const {
   std::set<std::string> unwanted;
   for (const std::string& pattern : excluded_)
     std::ranges::move(find_files(pattern), std::inserter(unwanted, unwanted.end()));
@@ -48,15 +56,13 @@ std::vector<FilePatterns::Found> FilePatterns::find() const {
              return fnmatch(pattern.c_str(), path.c_str(), 0) == 0;
            });
   };
-  std::vector<Found> found;
-  for (const std::string& pattern : wanted_) {
-    for (std::string& path : find_files(pattern)) {
-      struct stat status {};
-      if (!is_excluded(path) && stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode))
-        found.push_back({FileId::of(status), pattern, std::move(path)});
-    }
+  std::vector<Found> left;
+  for (Found& file : files) {
+    struct stat status {};
+    if (!is_excluded(file.path) && stat(file.path.c_str(), &status) == 0 && S_ISREG(status.st_mode))
+      left.push_back({FileId::of(status), std::move(file.pattern), std::move(file.path)});
   }
-  return found;
+  return left;
 }
 
 std::vector<std::string> FilePatterns::folders() const {

@@ -21,6 +21,8 @@ class FilePatterns {
 
   [[nodiscard]] const std::vector<std::string>& wanted() const { return wanted_; }
   [[nodiscard]] std::vector<Found> find() const;
+  /// The regular files among these that are not excluded or compressed, with their ids.
+  [[nodiscard]] std::vector<Found> sift(std::vector<Found> files) const;
   /// Those in which files may appear.
   [[nodiscard]] std::vector<std::string> folders() const;
 

@@ -85,10 +85,8 @@ state::Edit FollowedFile::note() const {
   return {whole.key(), whole.note()};
 }
 
-const std::deque<std::pair<Duration, Position>>& FollowedFile::earlier_lives() {
-  const std::string& trail = position_.trail;
-  if (read_at(file_, position_.offset - std::ssize(trail), trail.size()) != trail) start_again();
-  return earlier_lives_;
+void FollowedFile::look_for_truncation() {
+  if (!position_.fits(file_)) start_again();
 }
 
 bool FollowedFile::read(std::span<char> buffer) {
@@ -98,7 +96,7 @@ bool FollowedFile::read(std::span<char> buffer) {
       pread(file_.number(), buffer.data(), buffer.size(), position_.offset - std::ssize(trail));
   if (size < 0) return false;
   const std::string_view bytes(buffer.data(), static_cast<size_t>(size));
-  if (!bytes.starts_with(trail)) {
+  if (!bytes.starts_with(trail) || !position_.fits_head(file_)) {
     start_again();
     return true;
   }
@@ -115,7 +113,8 @@ bool FollowedFile::read(std::span<char> buffer) {
     last_read_ = now;
     take(fresh);
   }
-  if (!fresh.empty() || !records_.batches.empty()) hand_over(note());
+  if (!std::exchange(is_noted_, true) || !fresh.empty() || !records_.batches.empty())
+    hand_over(note());
   return !fresh.empty();
 }
 
@@ -151,13 +150,16 @@ void FollowedFile::end() {
 void FollowedFile::start_again() {
   constexpr size_t most_lives = 4;
   use_format([&](Format& format) { format.end(Format::Ending::complete, wall_time(), records_); });
+  // The new position is saved only after those of its copies, which are known by the old one.
+  hand_over({position_.key(), position_.note()});
+  is_noted_ = false;
+  truncation_ = position_;
   earlier_lives_.emplace_front(steady_time(), position_);
   if (earlier_lives_.size() > most_lives) earlier_lives_.pop_back();
   position_.offset = 0;
   position_.trail.clear();
   position_.head.clear();
   start_format();
-  hand_over(note());
 }
 
 }  // namespace setsuna

@@ -20,10 +20,16 @@ class FollowedFile {
   [[nodiscard]] const Descriptor& descriptor() const { return file_; }
   [[nodiscard]] const Position& position() const { return position_; }
   /// When it was last truncated, on the steady clock, and its position until then. Latest first.
-  [[nodiscard]] const std::deque<std::pair<Duration, Position>>& earlier_lives();
+  [[nodiscard]] const std::deque<std::pair<Duration, Position>>& earlier_lives() const {
+    return earlier_lives_;
+  }
+  /// Once for each truncation that has been noticed: its position until then.
+  std::optional<Position> take_truncation() { return std::exchange(truncation_, std::nullopt); }
   /// Of its position, less the bytes of records that are not whole yet.
   [[nodiscard]] state::Edit note() const;
 
+  /// As a read does.
+  void look_for_truncation();
   /// Reads once. Returns whether there was anything.
   bool read(std::span<char> buffer);
   /// How long it can wait for bytes before it has records to give, as `poll` wants it.
@@ -50,11 +56,14 @@ class FollowedFile {
   std::unique_ptr<Format> format_;
   /// Not before the first read, as a format may hand over bad records, and so wait.
   bool has_started_ = false;
+  /// Whether it has handed over a position in what the file holds now.
+  bool is_noted_ = false;
   BatchList records_;
   /// Whether the format has had no bytes of the file, and whether it has given no record.
   bool is_at_start_ = true;
   bool lacks_headings_ = true;
   std::deque<std::pair<Duration, Position>> earlier_lives_;
+  std::optional<Position> truncation_;
   Duration last_read_ = steady_time();
   Duration last_waited_ = last_read_;
 };

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "setsuna/base/files.hpp"
 #include "setsuna/state/store.hpp"
 
 namespace setsuna {
@@ -42,6 +43,14 @@ struct Position {
   }
   [[nodiscard]] std::string key() const {
     return "file " + std::to_string(id.device) + " " + std::to_string(id.inode);
+  }
+
+  // Whether a file has the bytes that are known of what was read.
+  [[nodiscard]] bool fits_head(const Descriptor& file) const {
+    return read_at(file, 0, head.size()) == head;
+  }
+  [[nodiscard]] bool fits(const Descriptor& file) const {
+    return read_at(file, offset - std::ssize(trail), trail.size()) == trail && fits_head(file);
   }
 
   FileId id;

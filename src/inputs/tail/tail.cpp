@@ -9,6 +9,7 @@
 #include "file_watcher.hpp"
 #include "kinds.hpp"
 #include "read_stream.hpp"
+#include "rotated.hpp"
 #include "setsuna/base/files.hpp"
 #include "setsuna/base/text.hpp"
 
@@ -85,7 +86,6 @@ class TailInput final : public Input {
     }
     for (const std::string& pattern : patterns_.wanted()) notebook.put("pattern " + pattern, {""});
     for (const Known& known : files_) notebook.edit(known.file.note());
-    saved_.clear();
     first_count_ = std::ssize(present);
   }
 
@@ -104,6 +104,7 @@ class TailInput final : public Input {
     while (!stop.is_raised()) {
       wait(stop);
       if (steady_time() >= next_look_) look_for_files();
+      follow_copies();
       read_each(buffer);
     }
   }
@@ -155,7 +156,10 @@ class TailInput final : public Input {
 
   void look_for_files() {
     const Duration now = steady_time();
-    for (const Found& found : find_and_watch()) follow(found, Start::after_what_was_copied);
+    for (const Found& found : find_and_watch()) {
+      if (!by_id_.contains(found.id)) follow_predecessors(found.path);
+      follow(found, Start::after_what_was_copied);
+    }
     files_.remove_if([&](Known& known) {
       // What was held back has not been quiet.
       const bool was_read = !std::exchange(known.may_have_bytes, true);
@@ -171,8 +175,36 @@ class TailInput final : public Input {
     next_look_ = now + look_interval;
   }
 
-  /// If it cannot, the next look tries again.
-  void follow(const Found& found, Start start) {
+  /// Before a new file: those that a rotation may have left, in their order.
+  void follow_predecessors(const std::string& path) {
+    for (Known& known : files_) {
+      if (is_named_after(path, known.file.position().path)) known.file.look_for_truncation();
+    }
+    follow_copies();
+    const auto last = std::find_if(files_.rbegin(), files_.rend(), [&](const Known& known) {
+      return known.file.position().path == path;
+    });
+    if (last == files_.rend()) return;
+    for (const Found& found :
+         find_successors(last->file.descriptor(), last->file.position(), patterns_))
+      follow(found, Start::after_what_was_copied, path);
+  }
+
+  /// A file that has been truncated is read after them.
+  void follow_copies() {
+    for (auto next = files_.begin(); next != files_.end();) {
+      const auto known = next++;
+      const std::optional<Position> before = known->file.take_truncation();
+      if (!before) continue;
+      for (const Found& found : find_copies(*before, patterns_))
+        follow(found, Start::after_what_was_copied, before->path);
+      files_.splice(files_.end(), files_, known);
+    }
+  }
+
+  /// It goes by the name of the `log` that it is a part of, if one is given. If it cannot be
+  /// followed, the next look tries again.
+  void follow(const Found& found, Start start, const std::string& log = "") {
     if (const auto known = by_id_.find(found.id); known != by_id_.end()) {
       known->second->last_found = steady_time();
       return;
@@ -185,9 +217,10 @@ class TailInput final : public Input {
       Descriptor file = open_to_read(found.path);
       struct stat status {};
       if (fstat(file.number(), &status) != 0 || FileId::of(status) != found.id) return;
-      std::optional<Position> position = saved_position(found, file);
+      std::optional<Position> position = take_saved_position(found, file);
       if (!position) position = first_position(found, file, start);
       if (!position) return;
+      if (!log.empty()) position->path = log;
       std::error_code ignored;
       if (fs::is_symlink(found.path, ignored))
         watcher_->watch_folder(fs::canonical(found.path, ignored).parent_path());
@@ -198,15 +231,24 @@ class TailInput final : public Input {
     }
   }
 
+  [[nodiscard]] bool may_be_copy(const std::string& path) const {
+    return std::ranges::any_of(files_,
+                               [&](const Known& known) {
+                                 return is_named_after(path, known.file.position().path);
+                               }) ||
+           std::ranges::any_of(
+               saved_, [&](const auto& saved) { return is_named_after(path, saved.second.path); });
+  }
+
   /// A device's number may change with a boot, and an inode's may have gone to another file.
-  [[nodiscard]] std::optional<Position> saved_position(const Found& found,
-                                                       const Descriptor& file) const {
+  std::optional<Position> take_saved_position(const Found& found, const Descriptor& file) {
     for (auto [each, end] = saved_.equal_range(found.id.inode); each != end; ++each) {
       Position position = each->second;
-      const bool is_unchanged =
-          !position.head.empty() && read_at(file, 0, position.head.size()) == position.head;
+      const bool is_unchanged = !position.head.empty() && position.fits_head(file);
       const bool was_empty = position.head.empty() && position.id == found.id;
-      if (position.path != found.path && !is_unchanged && !was_empty) continue;
+      if (!is_unchanged && !was_empty && (position.path != found.path || may_be_copy(found.path)))
+        continue;
+      saved_.erase(each);
       position.id = found.id;
       position.pattern = found.pattern;
       return position;
@@ -238,7 +280,7 @@ class TailInput final : public Input {
   FormatSettings records_;
   std::shared_ptr<Intake> intake_;
   std::optional<FileWatcher> watcher_;
-  /// By inode, while it resumes.
+  /// By inode: those whose files have not turned up yet, as a disk may be mounted late.
   std::multimap<uint64_t, Position> saved_;
   int64_t first_count_ = 0;
   std::list<Known> files_;

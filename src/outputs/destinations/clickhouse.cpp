@@ -34,30 +34,41 @@ std::string identifier(const std::string& name) {
   return "`" + absl::StrReplaceAll(name, {{"\\", "\\\\"}, {"`", "\\`"}}) + "`";
 }
 
-/// Whether an answer such as `Code: 27, e.displayText() = …` says that a value does not fit its
-/// column, or breaks a constraint.
-bool blames_values(const std::string& answer) {
-  constexpr std::array codes{6,   25,  26,  27,  38,  41,  53,  69,  70,  72,  117,
-                             130, 131, 321, 349, 376, 407, 467, 469, 675, 676, 691};
+/// Whether an answer to an INSERT, such as `Code: 27, e.displayText() = …`, is about its rows.
+bool blames_rows(const std::string& answer) {
+  // These tell of the server, the table or the user: limits, space, replicas, rights and so on.
+  constexpr std::array others{3,   16,  24,  32,  33,  47,  48,  60,  62,   74,   75,  76,
+                              81,  107, 115, 159, 160, 164, 173, 192, 193,  194,  195, 201,
+                              202, 203, 209, 210, 216, 225, 236, 241, 242,  243,  244, 252,
+                              254, 279, 285, 286, 289, 291, 319, 394, 415,  425,  439, 452,
+                              473, 497, 499, 516, 667, 735, 745, 999, 1000, 1001, 1002};
   constexpr std::string_view prefix = "Code: ";
-  if (!answer.starts_with(prefix)) return false;
-  const auto code = std::strtol(&answer[prefix.size()], nullptr, 10);
-  return std::ranges::count(codes, code) > 0 ||
-         answer.find("while reading the value of key") != std::string::npos;
+  return answer.starts_with(prefix) &&
+         std::ranges::count(others, std::strtol(&answer[prefix.size()], nullptr, 10)) == 0;
 }
 
 struct Column {
+  [[nodiscard]] bool takes_text() const {
+    return type.starts_with("String") || type.starts_with("FixedString");
+  }
+
   std::string name;
-  bool takes_text;
+  std::string type;
   bool is_used = false;
 };
 
 /// The table says how: a String takes anything as its text. What is left out gets its default.
 void append_value(std::string& out, Column& column, Field field) {
-  if (field.is_null() || (field.text.empty() && !column.takes_text)) return;
+  if (field.is_null() || (field.text.empty() && !column.takes_text())) return;
   column.is_used = true;
   append_json_key(out, column.name);
-  if (column.takes_text) return append_json(out, field.text);
+  if (column.takes_text()) return append_json(out, field.text);
+  if (column.type.starts_with("DateTime") && is_json_number(field.text)) {
+    // In quotes, epoch seconds would be read as the digits of a date.
+    out += column.type.starts_with("DateTime64") ? field.text
+                                                 : field.text.substr(0, field.text.find('.'));
+    return;
+  }
   field.type == FieldType::boolean ? append_json(out, field.value()) : append_json(out, field);
 }
 
@@ -92,9 +103,13 @@ class ClickHouseDestination final : public Destination {
                       .tail = query_start_ + "date_time_input_format=best_effort",
                       .stop = &stop});
     if (reply.is_good()) return std::move(reply.body);
+    constexpr size_t longest_cause = 500;
     const std::string cause =
-        reply.body.starts_with("Code: ") ? excerpt(reply.body) : reply.problem;
-    if (blames_values(reply.body) || reply.status == 413) throw Refusal("{}", cause);
+        reply.body.starts_with("Code: ")
+            ? printable(join(split(reply.body.substr(0, longest_cause), "\n"), " "))
+            : reply.problem;
+    if (query.starts_with("INSERT") && (blames_rows(reply.body) || reply.status == 413))
+      throw Refusal("{}", cause);
     throw NotNow(Error("{}", cause), reply.retry_after);
   }
 
@@ -108,8 +123,7 @@ class ClickHouseDestination final : public Destination {
       if (is_one_of(row.value("default_type", ""), {"MATERIALIZED", "ALIAS"})) continue;
       const std::string type =
           absl::StrReplaceAll(row.value("type", ""), {{"Nullable(", ""}, {"LowCardinality(", ""}});
-      columns.push_back(
-          {row["name"], type.starts_with("String") || type.starts_with("FixedString")});
+      columns.push_back({row["name"], type});
     }
     return columns;
   }
@@ -133,10 +147,8 @@ class ClickHouseDestination final : public Destination {
   std::vector<Column*> match(const Columns& fields, std::vector<Column>& columns) {
     std::vector<Column*> places(fields.size());
     for (Column& column : columns) {
-      const auto exact =
-          static_cast<size_t>(std::ranges::find(fields, column.name) - fields.begin());
-      const size_t place = exact < fields.size() ? exact : place_of(fields, column.name);
-      if (place < fields.size() && (places[place] == nullptr || place == exact))
+      const size_t place = place_of(fields, column.name);
+      if (place < fields.size() && (places[place] == nullptr || fields[place] == column.name))
         places[place] = &column;
     }
     for (size_t place = 0; place < fields.size(); ++place) {

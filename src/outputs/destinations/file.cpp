@@ -56,13 +56,6 @@ class Starts {
   std::string parcel_id_;
 };
 
-Descriptor open_to_append(const std::string& path) {
-  std::error_code ignored;
-  fs::create_directories(fs::path(path).parent_path(), ignored);
-  return {open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR | S_IRGRP),
-          "cannot open " + path};
-}
-
 off_t size_of(const Descriptor& file) { return lseek(file.number(), 0, SEEK_END); }
 
 class FileDestination final : public Destination {
@@ -73,6 +66,7 @@ class FileDestination final : public Destination {
         paths_(gzips_ && !path_.ends_with(".gz") ? path_ + ".gz" : path_, settings.zone),
         text_(settings),
         header_(gzips_ && !text_.header().empty() ? gzip(text_.header()) : text_.header()) {
+    if (!gzips_ && path_.ends_with(".gz")) throw Error("path ends in .gz, but compress is text");
     if (path_.ends_with('/')) throw Error("path must end in the name of a file");
   }
 
@@ -90,12 +84,33 @@ class FileDestination final : public Destination {
   }
 
  private:
+  [[nodiscard]] Descriptor open_to_append(const std::string& path) const {
+    std::error_code ignored;
+    fs::create_directories(fs::path(path).parent_path(), ignored);
+    const int number =
+        open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR | S_IRGRP);
+    // A tag that is the name of something else there must not hold up the other tags.
+    if (number < 0 && (errno == EISDIR || errno == ENOTDIR) &&
+        path_.find("${tag}") != std::string::npos)
+      throw Refusal("{}", system_failure("cannot open " + path, errno).what());
+    Descriptor file(number, "cannot open " + path);
+    struct stat status {};
+    if (fstat(number, &status) != 0 || !S_ISREG(status.st_mode))
+      throw Error("{} is not a regular file", path);
+    return file;
+  }
+
   void leave_what_is_lacking(const std::string& path, std::string& bytes) {
     const Descriptor file = open_to_append(path);
     const off_t size = size_of(file);
+    const auto lead_at = [&](off_t place) {
+      // What another writer has left unfinished would spoil our first line.
+      return place == 0 ? header_
+                        : std::string(gzips_ || read_at(file, place - 1, 1) == "\n" ? "" : "\n");
+    };
     const auto [start, is_new] = starts_->by_path.try_emplace(path, size);
     if (!is_new && start->second <= size) {
-      const std::string whole = start->second == 0 ? header_ + bytes : bytes;
+      const std::string whole = lead_at(start->second) + bytes;
       if (const std::string there = read_at(file, start->second, whole.size());
           whole.starts_with(there)) {
         bytes = whole.substr(there.size());
@@ -103,10 +118,10 @@ class FileDestination final : public Destination {
       }
     }
     start->second = size;
-    if (size == 0) bytes.insert(0, header_);
+    bytes.insert(0, lead_at(size));
   }
 
-  static void append(const std::string& path, std::string_view bytes, bool syncs) {
+  void append(const std::string& path, std::string_view bytes, bool syncs) const {
     const Descriptor file = open_to_append(path);
     const off_t size = size_of(file);
     if (const int code = write_all(file.number(), bytes); code != 0) {

@@ -1,5 +1,3 @@
-#include <absl/strings/str_replace.h>
-
 #include <array>
 
 #include "buffered.hpp"
@@ -54,46 +52,72 @@ class Table {
   }
 
   void insert(const Record& record) {
-    if (record.columns->empty()) return;
-    const auto& [sql, version] =
-        inserts_.get(record.columns, [&](const Columns& fields) { return prepare(fields); });
+    std::string presence;
+    record.batch.for_each_field(record.index, [&](size_t /*column*/, Field field) {
+      presence += field.type == FieldType::absent ? '-' : '+';
+    });
+    if (presence.find('+') == std::string::npos) return;
+    auto& by_presence = inserts_.get(
+        record.columns, [](const Columns&) { return std::map<std::string, Insert>(); });
+    if (by_presence.size() == most_inserts) by_presence.clear();
+    const auto known = by_presence.find(presence);
+    const Insert& plan =
+        known != by_presence.end() ? known->second : by_presence[presence] = prepare(record);
+
     arguments_.clear();
-    for (size_t place = 0; place < record.columns->size(); ++place)
-      arguments_.push_back(argument_for(record.field(place), place == version));
-    file_.run(sql, arguments_);
+    record.batch.for_each_field(record.index, [&](size_t /*column*/, Field field) {
+      if (field.type != FieldType::absent)
+        arguments_.push_back(argument_for(field, arguments_.size() == plan.version));
+    });
+    if (plan.id < arguments_.size() && !make_way(plan)) return;
+    file_.run(plan.sql, arguments_);
   }
 
  private:
+  static constexpr size_t most_inserts = 256;
+
+  /// For records that have certain fields. Those that they lack get the table's defaults.
   struct Insert {
     std::string sql;
-    size_t version_place;
+    /// Places among the arguments, or their number.
+    size_t id;
+    size_t version;
   };
 
-  Insert prepare(const Columns& fields) {
-    Columns names = fields;
-    for (std::string& name : names) std::ranges::replace(name, '\0', '_');
+  Insert prepare(const Record& record) {
+    Columns names;
+    record.batch.for_each_field(record.index, [&](size_t column, Field field) {
+      if (field.type != FieldType::absent)
+        std::ranges::replace(names.emplace_back((*record.columns)[column]), '\0', '_');
+    });
+    const size_t id = place_of(names, "_id");
+    const size_t version = place_of(names, "_version");
+    for (size_t place = 0; place < names.size(); ++place) {
+      if (place != id && place != version && has_name({"_id", "_version"}, names[place]))
+        names[place] += "_2";
+    }
     std::vector<std::string> quoted;
-    std::vector<std::string> marks;
     for (const std::string& name : made_unique(names)) {
       add_column(name);
       quoted.push_back(quote(name, '"'));
-      marks.push_back(fmt::format("?{}", marks.size() + 1));
     }
-    const size_t id = place_of(fields, "_id");
-    const size_t version = place_of(fields, "_version");
-    const bool replaces = id < fields.size();
-    if (replaces)
-      file_.run(fmt::format("create unique index if not exists {} on {} (_id)",
-                            quote(name_ + "_id", '"'), quoted_));
-    if (!replaces || version == fields.size()) {
-      return {fmt::format("{} into {} ({}) values ({})", replaces ? "replace" : "insert", quoted_,
-                          join(quoted, ","), join(marks, ",")),
-              version};
-    }
-    return {fmt::format("replace into {0} ({1}) select {2} where not exists (select 1 from {0} "
-                        "where _id = {3} and _version >= {4})",
-                        quoted_, join(quoted, ","), join(marks, ","), marks[id], marks[version]),
-            version};
+    if (id < names.size())
+      file_.run(fmt::format("create index if not exists {} on {} (_id)", quote(name_ + "_id", '"'),
+                            quoted_));
+    const std::vector<std::string> marks(names.size(), "?");
+    return {fmt::format("insert into {} ({}) values ({})", quoted_, join(quoted, ","),
+                        join(marks, ",")),
+            id, version};
+  }
+
+  /// Removes the row that has the record's _id. Returns false if that is to stay.
+  bool make_way(const Insert& plan) {
+    const Argument& id = arguments_[plan.id];
+    bool stays = false;
+    if (plan.version < arguments_.size())
+      file_.run(find_newer_, {{id, arguments_[plan.version]}}, [&](auto /*row*/) { stays = true; });
+    if (!stays) file_.run(remove_, {{id}});
+    return !stays;
   }
 
   /// It has no type, so each value keeps its own.
@@ -109,9 +133,13 @@ class Table {
   SqliteFile& file_;
   const std::string& name_;
   std::string quoted_;
+  /// A number is below any text.
+  std::string find_newer_ =
+      fmt::format("select 1 from {} where _id = ? and _version >= ? and _version < ''", quoted_);
+  std::string remove_ = fmt::format("delete from {} where _id = ?", quoted_);
   /// In lower case.
   std::set<std::string> columns_;
-  ByColumns<Insert> inserts_;
+  ByColumns<std::map<std::string, Insert>> inserts_;
   std::vector<Argument> arguments_;
 };
 

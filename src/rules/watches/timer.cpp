@@ -28,6 +28,7 @@ class TimerWatch final : public Watch {
   void prepare() override {
     const sql::Query& query = context().questions.first();
     if (!query.is_ready()) return;
+    lacks_key_ = true;
     const Columns results = query.result_names();
     for (const std::string& name : context().key.names()) {
       if (has_name(results, name)) continue;
@@ -35,6 +36,7 @@ class TimerWatch final : public Watch {
           "with --every it names columns of the query's result, which has no {}\n  {}They are: {}",
           name, did_you_mean(name, results), join(results, " "));
     }
+    lacks_key_ = false;
   }
 
   void start() override {
@@ -57,7 +59,7 @@ class TimerWatch final : public Watch {
     const bool has_rows = std::ranges::any_of(
         context().questions.first().reads(),
         [](const auto& read) { return read.first->begin() < read.first->end(); });
-    tick();
+    if (!lacks_key_) tick();
     // Until the next record each tick would give the same again, which is news only to an alarm
     // that waits.
     Instant wanted = pace().next;
@@ -160,6 +162,7 @@ class TimerWatch final : public Watch {
   Duration interval_;
   Alarm::Policy policy_;
   Instant next_tick_ = Instant::max();
+  bool lacks_key_ = false;
   Alarms<State> keys_;
   /// Those that the last result had, in its order.
   std::vector<Entry*> active_;

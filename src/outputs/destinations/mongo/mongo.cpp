@@ -2,8 +2,10 @@
 #include <endian.h>
 
 #include <array>
+#include <future>
 #include <map>
 #include <mutex>
+#include <thread>
 
 #include "buffered.hpp"
 #include "document.hpp"
@@ -16,6 +18,9 @@ namespace {
 
 template <typename Object>
 using Owned = std::unique_ptr<Object, void (*)(Object*)>;
+
+constexpr Field no{"false", FieldType::boolean};
+constexpr Field yes{"true", FieldType::boolean};
 
 struct Settings : BufferSettings {
   std::string uri = "mongodb://127.0.0.1:27017";
@@ -105,10 +110,10 @@ struct Write {
 /// Throws unless all that has failed is there already.
 void check_failure(const bson_t& reply, const bson_error_t& error) {
   // The codes that tell of the server, as when it steps down or is full. Others tell of a document.
-  constexpr std::array passing{1,     6,     7,     13,    18,    24,   46,    50,    63,
-                               82,    89,    91,    112,   117,   133,  134,   146,   150,
-                               189,   202,   262,   365,   8000,  9001, 10107, 11600, 11601,
-                               11602, 12501, 13388, 13435, 13436, 14031};
+  constexpr std::array passing{1,     6,     7,     13,    18,    24,    46,   50,    63,
+                               82,    89,    91,    112,   117,   133,   134,  146,   150,
+                               166,   189,   202,   262,   365,   8000,  9001, 10107, 11600,
+                               11601, 11602, 12501, 13388, 13435, 13436, 14031};
   if (error.domain == MONGOC_ERROR_BSON) throw Refusal("{}", excerpt(error.message));
   bson_iter_t list;
   bson_iter_t each;
@@ -132,6 +137,30 @@ void check_failure(const bson_t& reply, const bson_error_t& error) {
   }
   if (!has_any) throw Error("{}", error.message);
 }
+
+struct Bulk {
+  /// Nothing can interrupt the library's waits. So a thread does them, and is left behind at a
+  /// stop.
+  static void execute(Bulk bulk, const StopFlag& stop) {
+    std::packaged_task<void(Bulk)> task([](Bulk own) {
+      bson_t reply;
+      bson_error_t error{};
+      const bool is_done =
+          LOADED(mongoc_bulk_operation_execute)(own.operation.get(), &reply, &error) != 0;
+      const absl::Cleanup free = [&] { LOADED(bson_destroy)(&reply); };
+      if (!is_done) check_failure(reply, error);
+    });
+    std::future<void> end = task.get_future();
+    std::thread(std::move(task), std::move(bulk)).detach();
+    while (end.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
+      if (stop.is_raised()) throw Error("setsuna is ending");
+    }
+    end.get();
+  }
+
+  std::shared_ptr<mongoc_client_t> client;
+  Owned<mongoc_bulk_operation_t> operation;
+};
 
 class MongoDestination final : public Destination {
  public:
@@ -168,30 +197,22 @@ class MongoDestination final : public Destination {
 
     // Each is one command, so the failure of one cannot hide behind the duplicates of another.
     for (std::span<const Write> rest = writes; !rest.empty();) {
-      if (stop.is_raised()) throw Error("setsuna is ending");
-      rest = rest.subspan(write_some(rest));
+      Bulk bulk = start_bulk();
+      rest = rest.subspan(add_some(bulk.operation.get(), rest));
+      Bulk::execute(std::move(bulk), stop);
     }
   }
 
  private:
   /// Returns how many.
-  size_t write_some(std::span<const Write> writes) {
+  static size_t add_some(mongoc_bulk_operation_t* bulk, std::span<const Write> writes) {
     constexpr size_t most_writes = 10'000;
     constexpr size_t most_bytes = 4UL << 20;
-    static const Field no{"false", FieldType::boolean};
-    static const Field yes{"true", FieldType::boolean};
     MongoDocument plain;
     MongoDocument upsert;
     plain.add("validate", no);
     upsert.add("validate", no).add("upsert", yes);
 
-    const Owned<mongoc_collection_t> collection(
-        LOADED(mongoc_client_get_collection)(client(), database_.c_str(), collection_.c_str()),
-        LOADED(mongoc_collection_destroy));
-    const Owned<mongoc_bulk_operation_t> bulk(
-        LOADED(mongoc_collection_create_bulk_operation_with_opts)(
-            collection.get(), MongoDocument().add("ordered", no).get()),
-        LOADED(mongoc_bulk_operation_destroy));
     bson_error_t error{};
     size_t count = 0;
     for (size_t bytes = 0; const Write& write : writes) {
@@ -202,34 +223,39 @@ class MongoDestination final : public Destination {
         break;
       const bool is_added =
           write.id.is_null()
-              ? LOADED(mongoc_bulk_operation_insert_with_opts)(bulk.get(), document, plain.get(),
-                                                               &error)
-              : LOADED(mongoc_bulk_operation_replace_one_with_opts)(
-                    bulk.get(), write.selector().get(), document, upsert.get(), &error);
+              ? LOADED(mongoc_bulk_operation_insert_with_opts)(bulk, document, plain.get(), &error)
+              : LOADED(mongoc_bulk_operation_replace_one_with_opts)(bulk, write.selector().get(),
+                                                                    document, upsert.get(), &error);
       if (!is_added) throw Refusal("{}", excerpt(error.message));
       ++count;
     }
-    bson_t reply;
-    const bool is_done = LOADED(mongoc_bulk_operation_execute)(bulk.get(), &reply, &error) != 0;
-    const absl::Cleanup free = [&] { LOADED(bson_destroy)(&reply); };
-    if (!is_done) check_failure(reply, error);
     return count;
   }
 
-  /// Making one may look up names.
-  mongoc_client_t* client() {
-    bson_error_t error{};
-    if (!client_) client_.reset(LOADED(mongoc_client_new_from_uri_with_error)(uri_.get(), &error));
-    if (!client_) throw Error("{}", error.message);
-    LOADED(mongoc_client_set_error_api)(client_.get(), MONGOC_ERROR_API_VERSION_2);
-    return client_.get();
+  Bulk start_bulk() {
+    if (!client_) {
+      // Not before now, as this may look up names.
+      bson_error_t error{};
+      mongoc_client_t* const client =
+          LOADED(mongoc_client_new_from_uri_with_error)(uri_.get(), &error);
+      if (client == nullptr) throw Error("{}", error.message);
+      client_.reset(client, LOADED(mongoc_client_destroy));
+      LOADED(mongoc_client_set_error_api)(client, MONGOC_ERROR_API_VERSION_2);
+    }
+    const Owned<mongoc_collection_t> collection(
+        LOADED(mongoc_client_get_collection)(client_.get(), database_.c_str(), collection_.c_str()),
+        LOADED(mongoc_collection_destroy));
+    return {client_,
+            {LOADED(mongoc_collection_create_bulk_operation_with_opts)(
+                 collection.get(), MongoDocument().add("ordered", no).get()),
+             LOADED(mongoc_bulk_operation_destroy)}};
   }
 
   Owned<mongoc_uri_t> uri_;
   std::string collection_;
   std::string database_;
   std::string name_;
-  Owned<mongoc_client_t> client_{nullptr, LOADED(mongoc_client_destroy)};
+  std::shared_ptr<mongoc_client_t> client_;
 };
 
 }  // namespace
