@@ -185,7 +185,7 @@ void Buffer::end_open() {
   if (open_.empty()) last_open_ = {};
 }
 
-void Buffer::erase(std::deque<File>::iterator file) {
+void Buffer::erase(const std::deque<File>::iterator& file) {
   const Chunk chunk = chunk_of(*file);
   unlink(chunk.path.c_str());
   unlink(chunk.scratch.c_str());

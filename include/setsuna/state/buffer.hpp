@@ -84,7 +84,7 @@ class Buffer {
   [[nodiscard]] Chunk chunk_of(const File& file) const;
   void write_piece(std::string_view frames);
   void end_open();
-  void erase(std::deque<File>::iterator file);
+  void erase(const std::deque<File>::iterator& file);
 
   std::filesystem::path folder_;
   const Notebook& progress_;

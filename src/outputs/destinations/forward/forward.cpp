@@ -121,7 +121,7 @@ class ForwardDestination final : public Destination {
     }
     std::vector<Server*> order;
     for (Server& server : servers_) order.push_back(&server);
-    std::ranges::stable_partition(order, [now = steady_time()](const Server* server) {
+    std::stable_partition(order.begin(), order.end(), [now = steady_time()](const Server* server) {
       return server->favoured_from <= now;
     });
 
@@ -184,7 +184,8 @@ std::vector<Settings> read_servers(const Section& keys, const Settings& settings
       mistakes.add(section.place, "with shard_by a key has one server, so there is no standby");
   }
   if (servers.empty()) throw Error("it needs the key host, or a <server> block");
-  std::ranges::stable_partition(servers, [](const Settings& server) { return !server.is_standby; });
+  std::stable_partition(servers.begin(), servers.end(),
+                        [](const Settings& server) { return !server.is_standby; });
   return servers;
 }
 
