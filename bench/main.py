@@ -9,6 +9,7 @@ import formats
 import keys
 import outputs
 import pipe
+import rollups
 import routing
 import servers
 from inputs import write_sar
@@ -22,6 +23,10 @@ WORKLOADS = {
     "shapes": keys.shapes,
     "B4": pipe.last_five,
     "B5": keys.failures,
+    "B6": rollups.forwarded,
+    "B7": rollups.posted,
+    "B8": rollups.piped,
+    "rollups": rollups.sizes,
     "B9": servers.http,
     "B10": servers.rpc,
     "B11": servers.shared,
@@ -39,6 +44,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--java-jar", type=Path, help="setsuna.jar, to time Java Setsuna too")
     parser.add_argument("--fluent-bit", type=Path, help="its binary, to time Fluent Bit too")
+    parser.add_argument("--duckdb", type=Path, help="its shell, to time DuckDB too")
     options = parser.parse_args()
     if unknown := set(options.workloads) - set(WORKLOADS):
         parser.error(f"no such workload: {' '.join(unknown)}")
@@ -46,7 +52,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         build = Path(__file__).resolve().parent.parent / "build"
         sar = write_sar(Path(folder) / "sar", RECORDS)
-        setup = Setup(build, sar, RECORDS, options.rounds, options.java_jar, options.fluent_bit)
+        setup = Setup(build, sar, RECORDS, options.rounds, options.java_jar, options.fluent_bit,
+                      options.duckdb)
         print("| Workload | setsuna | Beside | Ratio | Goal |\n|---|---|---|---|---|")
         for name in options.workloads or WORKLOADS:
             for row in WORKLOADS[name](setup):

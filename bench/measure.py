@@ -18,6 +18,7 @@ class Setup:
     rounds: int
     java_jar: Path | None
     fluent_bit: Path | None
+    duckdb: Path | None
 
     def setsuna(self, *arguments: str) -> list[str]:
         """With a database of its own, apart from any setsuna that really runs here."""

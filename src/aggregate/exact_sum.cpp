@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "setsuna/aggregate/saved.hpp"
+
 namespace setsuna {
 namespace {
 
@@ -57,6 +59,15 @@ Wide Expansion::value() const {
   return total;
 }
 
+void Expansion::save(std::string& out) const {
+  save_integer(out, static_cast<int64_t>(parts_.size()));
+  for (const double part : parts_) append_key(out, Value(part));
+}
+
+void Expansion::merge(std::string_view& saved) {
+  for (int64_t left = take_integer(saved); left > 0; --left) add(take_value(saved).real());
+}
+
 Wide comoment(int64_t n, const Expansion& products, const Expansion& a, const Expansion& b) {
   Expansion result;
   for (const double part : products.parts()) result.add_product(part, static_cast<double>(n));
@@ -85,6 +96,21 @@ void ExactSum::add(Value number, int sign) {
   } else {
     (real > 0 ? above_range_ : below_range_) += sign;
   }
+}
+
+void ExactSum::save(std::string& out) const {
+  for (const int64_t number :
+       {static_cast<int64_t>(millionths_ >> 64), static_cast<int64_t>(millionths_), reals_,
+        above_range_, below_range_})
+    save_integer(out, number);
+  others_.save(out);
+}
+
+void ExactSum::merge(std::string_view& saved) {
+  millionths_ += Millionths{take_integer(saved)} << 64;
+  millionths_ += static_cast<uint64_t>(take_integer(saved));
+  for (int64_t* count : {&reals_, &above_range_, &below_range_}) *count += take_integer(saved);
+  others_.merge(saved);
 }
 
 std::optional<int64_t> ExactSum::integer() const {

@@ -32,6 +32,10 @@ class Expansion {
   [[nodiscard]] const auto& parts() const { return parts_; }
   [[nodiscard]] Wide value() const;
 
+  // See Tally.
+  void save(std::string& out) const;
+  void merge(std::string_view& saved);
+
  private:
   absl::InlinedVector<double, 3> parts_;
 };
@@ -53,6 +57,10 @@ class ExactSum {
   [[nodiscard]] std::optional<int64_t> integer() const;
   /// The sum over `divisor`, rounded once. NULL if it has infinities of both signs.
   [[nodiscard]] Value over(int64_t divisor) const;
+
+  // See Tally.
+  void save(std::string& out) const;
+  void merge(std::string_view& saved);
 
  private:
   __extension__ using Millionths = __int128;

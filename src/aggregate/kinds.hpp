@@ -6,30 +6,31 @@
 
 namespace setsuna {
 
-// sums.cpp
-std::unique_ptr<Aggregate> make_count(Value setting);
-std::unique_ptr<Aggregate> make_sum(Value setting);
-std::unique_ptr<Aggregate> make_total(Value setting);
-std::unique_ptr<Aggregate> make_avg(Value setting);
-std::unique_ptr<Aggregate> make_stddev(Value setting);
+using MakeAggregate = std::unique_ptr<Aggregate>(Value setting);
+using MakeTally = std::unique_ptr<Tally>(Value setting);
 
-// ranks.cpp
-std::unique_ptr<Aggregate> make_min(Value setting);
-std::unique_ptr<Aggregate> make_max(Value setting);
-std::unique_ptr<Aggregate> make_nth_largest(Value setting);
-std::unique_ptr<Aggregate> make_median(Value setting);
-std::unique_ptr<Aggregate> make_percentile(Value setting);
+// sums.cpp
+MakeAggregate make_count, make_sum, make_total, make_avg, make_stddev;
+MakeTally tally_count, tally_sum, tally_total, tally_avg, tally_stddev;
+
+// extremes.cpp
+MakeAggregate make_min, make_max, make_nth_largest;
+MakeTally tally_min, tally_max, tally_nth_largest;
+
+// percentiles.cpp
+MakeAggregate make_median, make_percentile;
+MakeTally tally_median, tally_percentile;
 
 // ends.cpp
-std::unique_ptr<Aggregate> make_first(Value setting);
-std::unique_ptr<Aggregate> make_last(Value setting);
+MakeAggregate make_first, make_last;
+MakeTally tally_first, tally_last;
 
 // repeats.cpp
-std::unique_ptr<Aggregate> make_most_repeats(Value setting);
-std::unique_ptr<Aggregate> make_count_distinct(Value setting);
+MakeAggregate make_most_repeats, make_count_distinct;
+MakeTally tally_most_repeats, tally_count_distinct, tally_list, tally_listcount;
 
 // trends.cpp
-std::unique_ptr<Aggregate> make_rate(Value setting);
-std::unique_ptr<Aggregate> make_slope(Value setting);
+MakeAggregate make_rate, make_slope;
+MakeTally tally_rate, tally_slope;
 
 }  // namespace setsuna

@@ -3,6 +3,8 @@
 
 #include "exact_sum.hpp"
 #include "kinds.hpp"
+#include "setsuna/aggregate/saved.hpp"
+#include "tally_of.hpp"
 
 namespace setsuna {
 namespace {
@@ -21,6 +23,15 @@ class Counted final : public Aggregate {
   }
   [[nodiscard]] Value result() const override { return terms_.result(count_); }
 
+  void save(std::string& out) const {
+    save_integer(out, count_);
+    terms_.save(out);
+  }
+  void merge(std::string_view& saved) {
+    count_ += take_integer(saved);
+    terms_.merge(saved);
+  }
+
  private:
   Terms terms_;
   int64_t count_ = 0;
@@ -29,10 +40,14 @@ class Counted final : public Aggregate {
 struct Count {
   static void change(Value /*value*/, int /*sign*/) {}
   static Value result(int64_t count) { return Value(count); }
+  static void save(std::string& /*out*/) {}
+  static void merge(std::string_view& /*saved*/) {}
 };
 
 struct Summed {
   void change(Value number, int sign) { sum.add(number, sign); }
+  void save(std::string& out) const { sum.save(out); }
+  void merge(std::string_view& saved) { sum.merge(saved); }
 
   ExactSum sum;
 };
@@ -72,6 +87,15 @@ struct Deviation {
     return Value(std::sqrt(std::max(0.0, spread.over(n * (n - 1)).high)));
   }
 
+  void save(std::string& out) const {
+    save_integer(out, out_of_range);
+    for (const Expansion* each : {&sum, &squares}) each->save(out);
+  }
+  void merge(std::string_view& saved) {
+    out_of_range += take_integer(saved);
+    for (Expansion* each : {&sum, &squares}) each->merge(saved);
+  }
+
   Expansion sum;
   Expansion squares;
   int64_t out_of_range = 0;
@@ -91,6 +115,22 @@ std::unique_ptr<Aggregate> make_avg(Value /*setting*/) {
 }
 std::unique_ptr<Aggregate> make_stddev(Value /*setting*/) {
   return std::make_unique<Counted<Deviation>>();
+}
+
+std::unique_ptr<Tally> tally_count(Value /*setting*/) {
+  return std::make_unique<TallyOf<Counted<Count>>>();
+}
+std::unique_ptr<Tally> tally_sum(Value /*setting*/) {
+  return std::make_unique<TallyOf<Counted<Sum>>>();
+}
+std::unique_ptr<Tally> tally_total(Value /*setting*/) {
+  return std::make_unique<TallyOf<Counted<Total>>>();
+}
+std::unique_ptr<Tally> tally_avg(Value /*setting*/) {
+  return std::make_unique<TallyOf<Counted<Average>>>();
+}
+std::unique_ptr<Tally> tally_stddev(Value /*setting*/) {
+  return std::make_unique<TallyOf<Counted<Deviation>>>();
 }
 
 }  // namespace setsuna

@@ -4,13 +4,22 @@
 
 #include "exact_sum.hpp"
 #include "kinds.hpp"
+#include "setsuna/aggregate/saved.hpp"
 #include "setsuna/base/fifo.hpp"
 #include "setsuna/record/order.hpp"
+#include "tally_of.hpp"
 
 namespace setsuna {
 namespace {
 
 constexpr double milliseconds_per_second = 1000;
+
+struct Sample {
+  Value number;
+  Instant time;
+};
+
+Value rate_of(std::vector<Sample> samples);
 
 /// A counter's increase per second. After a fall it has started again from 0.
 class Rate final : public Aggregate {
@@ -37,11 +46,6 @@ class Rate final : public Aggregate {
   }
 
  private:
-  struct Sample {
-    Value number;
-    Instant time;
-  };
-
   void count_step(const Sample& before, const Sample& after, int sign) {
     if (after.time < before.time) steps_back_ += sign;
     increase_.add(after.number, sign);
@@ -52,15 +56,41 @@ class Rate final : public Aggregate {
   [[nodiscard]] Value result_in_order_of_time() const {
     std::vector<Sample> samples(samples_.items().begin(), samples_.items().end());
     if (samples.back().time < samples.front().time) std::ranges::reverse(samples);
-    std::ranges::stable_sort(samples, {}, &Sample::time);
-    Rate sorted;
-    for (const auto& [number, time] : samples) sorted.add(number, time);
-    return sorted.result();
+    return rate_of(std::move(samples));
   }
 
   Fifo<Sample> samples_;
   ExactSum increase_;
   int64_t steps_back_ = 0;
+};
+
+Value rate_of(std::vector<Sample> samples) {
+  std::ranges::stable_sort(samples, {}, &Sample::time);
+  Rate sorted;
+  for (const auto& [number, time] : samples) sorted.add(number, time);
+  return sorted.result();
+}
+
+/// A sample that comes late may show a fall between any two others, so all are kept.
+class Samples final : public Tally {
+ public:
+  void add(Value value, Instant time) override { samples_.push_back({value, time}); }
+  [[nodiscard]] Value result(std::string& /*scratch*/) const override { return rate_of(samples_); }
+
+  void save(std::string& out) const override {
+    save_integer(out, std::ssize(samples_));
+    for (const auto& [number, time] : samples_) {
+      append_key(out, number);
+      save_time(out, time);
+    }
+  }
+  void merge(std::string_view& saved) override {
+    for (int64_t left = take_integer(saved); left > 0; --left)
+      samples_.push_back({take_value(saved), take_time(saved)});
+  }
+
+ private:
+  std::vector<Sample> samples_;
 };
 
 /// A double has 11 bits too few for a whole number.
@@ -81,6 +111,15 @@ class Slope final : public Aggregate {
     if (run == 0 || out_of_range_ > 0) return {};
     const Wide rise = comoment(count_, products_, times_, values_);
     return Value(rise.over(run).high * milliseconds_per_second);
+  }
+
+  void save(std::string& out) const {
+    for (const int64_t count : {count_, out_of_range_}) save_integer(out, count);
+    for (const Expansion* sum : {&times_, &time_squares_, &values_, &products_}) sum->save(out);
+  }
+  void merge(std::string_view& saved) {
+    for (int64_t* count : {&count_, &out_of_range_}) *count += take_integer(saved);
+    for (Expansion* sum : {&times_, &time_squares_, &values_, &products_}) sum->merge(saved);
   }
 
  private:
@@ -112,5 +151,8 @@ class Slope final : public Aggregate {
 
 std::unique_ptr<Aggregate> make_rate(Value /*setting*/) { return std::make_unique<Rate>(); }
 std::unique_ptr<Aggregate> make_slope(Value /*setting*/) { return std::make_unique<Slope>(); }
+
+std::unique_ptr<Tally> tally_rate(Value /*setting*/) { return std::make_unique<Samples>(); }
+std::unique_ptr<Tally> tally_slope(Value /*setting*/) { return std::make_unique<TallyOf<Slope>>(); }
 
 }  // namespace setsuna

@@ -83,8 +83,21 @@ void check_whole(const Request& request) {
   if (request.rpc && !request.http && (records.name || records.regex)) {
     throw Error("-server takes fields, not text, so a format has no meaning for it");
   }
-  if (request.input.token && !request.http)
-    throw Error("--token guards only -httpserver, which is not given");
+  if (request.input.token && !request.http && !request.process.admin)
+    throw Error("--token guards only -httpserver and --admin, and neither is given");
+}
+
+void refuse_beside_rollup(const std::set<const Flag*>& given) {
+  for (const OptionGroup& group : option_groups()) {
+    for (const Flag& option : group.options) {
+      if (given.contains(&option) &&
+          (group.is_of_rule || is_one_of(option.name, {"-atime", "--reorder"})))
+        throw Error(
+            "--rollup keeps no records and has no rule, so {} has no meaning\n  pipe its rows into "
+            "a second setsuna --format json",
+            option.name);
+    }
+  }
 }
 
 }  // namespace
@@ -119,7 +132,7 @@ Request parse_arguments(const std::vector<std::string_view>& arguments) {
     if (!given.insert(option).second && option->use == Flag::Use::once)
       throw Error("{} is given twice", name);
 
-    const bool is_switch = option->value.empty();
+    const bool is_switch = option->value.empty() || option->value.starts_with('[');
     std::string_view value = "true";
     if (name.size() < word.size()) {
       value = word.substr(name.size() + 1);
@@ -136,6 +149,7 @@ Request parse_arguments(const std::vector<std::string_view>& arguments) {
                                    std::filesystem::current_path()});
   }
   check_whole(request);
+  if (!request.rollups.empty()) refuse_beside_rollup(given);
   return request;
 }
 

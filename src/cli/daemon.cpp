@@ -9,6 +9,7 @@
 #include "setsuna/base/report.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/config/config.hpp"
+#include "setsuna/console/console.hpp"
 #include "setsuna/engine/run.hpp"
 
 namespace setsuna {
@@ -48,7 +49,7 @@ bool run_daemon(const Request& request) {
   const fs::path file = fs::absolute(request.file);
   if (chdir(file.parent_path().c_str()) != 0)
     throw system_failure("cannot enter the file's folder", errno);
-  return run(pipeline, engine,
+  return run(pipeline, engine, make_console(pipeline.process).get(),
              [&](Mistakes& found) { return read_and_warn(file, request, found); });
 }
 

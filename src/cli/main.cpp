@@ -1,3 +1,4 @@
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -10,6 +11,7 @@
 #include "inspect.hpp"
 #include "setsuna/base/descriptor.hpp"
 #include "setsuna/base/report.hpp"
+#include "setsuna/console/console.hpp"
 #include "setsuna/engine/run.hpp"
 
 namespace setsuna {
@@ -59,6 +61,8 @@ ExitStatus perform(const std::vector<std::string_view>& arguments) {
       token != nullptr && *token != '\0' && !request.input.token) {
     request.input.token = token;
   }
+  struct stat input {};
+  request.reads_file = fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode);
   const Pipeline pipeline = request.describe();
   Printer printer(pipeline.process.debug, write_standard_output);
   Engine engine(pipeline, printer);
@@ -66,7 +70,7 @@ ExitStatus perform(const std::vector<std::string_view>& arguments) {
   engine.join(wall_time());
   if (const auto& log = pipeline.process.error_log)
     at_place("-errorlog", [&] { report_to_file(*log); });
-  return run(pipeline, engine) ? success : failure;
+  return run(pipeline, engine, make_console(pipeline.process).get()) ? success : failure;
 }
 
 }  // namespace

@@ -111,6 +111,19 @@ ResultWriter list_outputs(const Snapshot& snapshot, OutputForm form) {
   return table;
 }
 
+ResultWriter list_rollups(const Snapshot& snapshot, OutputForm form) {
+  Columns names{"pid", "name"};
+  for (const auto& [name, counter] : RollupCounters::all) names.emplace_back(name);
+  ResultWriter table(form, names);
+  for (const share::Card* card : snapshot.processes()) {
+    if (card->profile().rollup.empty()) continue;
+    add_row(table, {Value(int64_t{card->profile().pid}), Value(card->profile().rollup)});
+    for (const auto& [name, counter] : RollupCounters::all)
+      table.add(count(card->board().counters.rollup.*counter));
+  }
+  return table;
+}
+
 }  // namespace
 
 std::string status(const Request& request, OutputForm form) {
@@ -119,12 +132,13 @@ std::string status(const Request& request, OutputForm form) {
   sections.emplace_back("processes", list_processes(snapshot, form));
   sections.emplace_back("streams", list_streams(snapshot, form));
   sections.emplace_back("rules", list_rules(snapshot, form));
-  if (std::ranges::any_of(snapshot.processes(),
-                          [](const auto* card) { return !card->profile().file.empty(); }))
-    sections.emplace_back("routing", list_daemons(snapshot, form));
-  if (std::ranges::any_of(snapshot.processes(),
-                          [](const auto* card) { return !card->profile().output.empty(); }))
-    sections.emplace_back("outputs", list_outputs(snapshot, form));
+  const auto has = [&](const std::string share::Profile::*part) {
+    return std::ranges::any_of(snapshot.processes(),
+                               [&](const auto* card) { return !(card->profile().*part).empty(); });
+  };
+  if (has(&share::Profile::rollup)) sections.emplace_back("rollups", list_rollups(snapshot, form));
+  if (has(&share::Profile::file)) sections.emplace_back("routing", list_daemons(snapshot, form));
+  if (has(&share::Profile::output)) sections.emplace_back("outputs", list_outputs(snapshot, form));
   std::vector<std::string> parts;
   for (auto& [title, table] : sections) {
     const std::string rows = table.finish();

@@ -39,7 +39,8 @@ class ConfigReader {
           root.place, [&] { defaults_.process.state_folder = state::default_folder(root.place); });
     pipeline_ = {
         .file = root.place, .process = defaults_.process, .publishes = !defaults_.actions.dry_run};
-    pipeline_.blocks = read_blocks(root, {"source", "label"});
+    pipeline_.blocks = read_blocks(root, {"source", "label", "admin"});
+    name_streams_to_rollups();
     if (root.sections.end() == std::ranges::find(root.sections, "source", &Section::name))
       mistakes_.add(root.place, "it has no <source>");
     return std::move(pipeline_);
@@ -68,11 +69,13 @@ class ConfigReader {
   }
 
   std::vector<Block> read_blocks(Section& outer, Names allowed = {}) {
-    allowed.insert(allowed.end(), {"filter", "match", "stream"});
+    allowed.insert(allowed.end(), {"filter", "match", "stream", "rollup"});
     std::vector<Block> blocks;
     for_each_inside(outer, allowed, [&](Section& section) {
       if (section.name == "source") return read_source(section);
       if (section.name == "label") return read_label(section);
+      if (section.name == "admin") return read_admin(section);
+      if (section.name == "rollup") return blocks.push_back(read_rollup(section));
       blocks.push_back(section.name == "stream" ? read_stream(section) : read_step(section));
     });
     return blocks;
@@ -161,10 +164,55 @@ class ConfigReader {
     return block;
   }
 
+  /// Sets the block's pattern, and gives its text.
+  std::string take_from(Section& section, Block& block) {
+    const auto from = section.take("from", mistakes_);
+    if (!from) return "";
+    std::string text = value_for(*from, "PATTERN");
+    block.pattern = read_pattern(from->place, text);
+    return text;
+  }
+
+  Block read_rollup(Section& section) {
+    Block block{.kind = Block::Kind::rollup, .place = section.place};
+    take_from(section, block);
+    for_each_inside(section, {}, [](const Section&) {});
+    block.fingerprint = section.fingerprint();
+    block.rollup = read_rollup_keys(section, mistakes_);
+    if (section.argument.find_first_of("*{") != std::string::npos)
+      throw Error("<rollup> takes a name; the key from takes a pattern");
+    if (!section.argument.empty()) block.rollup.name = unquote(section.argument);
+    claim_name(rollups_, "rollup", block.rollup.name, section.place);
+    return block;
+  }
+
+  void name_streams_to_rollups() {
+    std::vector<std::pair<std::string, TagPattern>> streams;
+    for_each_block(pipeline_, [&](const Block& block) {
+      if (block.kind == Block::Kind::stream) streams.emplace_back(block.stream.name, block.pattern);
+    });
+    for_each_block(pipeline_, [&](Block& block) {
+      if (block.kind != Block::Kind::rollup) return;
+      block.rollup.streams = streams;
+      block.fingerprint += stream_patterns_;
+    });
+  }
+
+  void read_admin(Section& section) {
+    for_each_inside(section, {}, [](const Section&) {});
+    std::optional<AdminSettings>& admin = pipeline_.process.admin;
+    if (admin) throw Error("there is an <admin> already, at {}", admin->place);
+    Request request;
+    read_options(section, {"bind", "port", "token"}, request, mistakes_);
+    const InputSettings& keys = request.input;
+    admin = {
+        {keys.host, keys.port.value_or(AdminSettings().endpoint.port)}, keys.token, section.place};
+    admin->check();
+  }
+
   Block read_stream(Section& section) {
     Block block{.kind = Block::Kind::stream, .place = section.place};
-    if (const auto from = section.take("from", mistakes_))
-      block.pattern = read_pattern(from->place, value_for(*from, "PATTERN"));
+    stream_patterns_ += section.argument + "\n" + take_from(section, block) + "\n";
     for (const Entry& entry : section.entries) {
       if (has_name(rule_keys(), entry.key))
         mistakes_.add(entry.place, entry.key + " belongs in a <rule> inside the stream");
@@ -214,6 +262,9 @@ class ConfigReader {
   // The place of each, by its name in upper case.
   std::map<std::string, std::string> streams_;
   std::map<std::string, std::string> rules_;
+  std::map<std::string, std::string> rollups_;
+  /// The names and patterns of all streams, on which rollups depend.
+  std::string stream_patterns_;
 };
 
 }  // namespace

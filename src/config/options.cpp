@@ -28,6 +28,13 @@ void add_enrich_key(Request& request, const char* key, Text value) {
   request.enrich.push_back({key, std::string(parse_text(value)), "--enrich"});
 }
 
+void set_admin(Request& request, Text address) {
+  if (address == "false") return;
+  AdminSettings admin{.place = "--admin"};
+  if (address != "true") admin.endpoint = read_endpoint(address, admin.endpoint);
+  request.process.admin = admin;
+}
+
 template <Task task>
 void choose(Request& request, Text wanted) {
   if (parse_switch(wanted)) request.task = task;
@@ -156,6 +163,13 @@ constexpr std::array action_options{
          Flag::Use::repeatable},
 };
 
+constexpr std::array rollup_options{
+    Flag{"--rollup", "SQL", "Print totals for each group and period, instead of keeping records; may be repeated",
+         [](Request& r, Text sql) { r.rollups.push_back({std::string(sql), "--rollup"}); },
+         Flag::Use::repeatable},
+    Flag{"--admin", "[ADDR:PORT]", "Take rollup tasks by HTTP (127.0.0.1:8000)", set_admin},
+};
+
 constexpr std::array other_options{
     Flag{"--explain", "", "Print how each query will run and what it costs, and exit",
          [](Request& r, Text on) { r.explains = parse_switch(on); }},
@@ -192,9 +206,12 @@ constexpr std::array groups{
     OptionGroup{"Enrichment", enrich_options},
     OptionGroup{"Replay", replay_options},
     OptionGroup{"Servers (instead of standard input)", server_options},
-    OptionGroup{"Conditions (each may be repeated; all must hold)", condition_options},
-    OptionGroup{"Alerts (without these, each match is an event)", alert_options},
-    OptionGroup{"Actions (with none, an event is printed as JSON)", action_options},
+    OptionGroup{"Conditions (each may be repeated; all must hold)", condition_options, true, false,
+                true},
+    OptionGroup{"Alerts (without these, each match is an event)", alert_options, true, false, true},
+    OptionGroup{"Actions (with none, an event is printed as JSON)", action_options, true, false,
+                true},
+    OptionGroup{"Rollups", rollup_options},
     OptionGroup{"Other", other_options},
     OptionGroup{"For setsuna sql and setsuna status", look_options, false, true},
     OptionGroup{"For all", common_options, true, true}};

@@ -90,10 +90,11 @@ class Explorer {
     around.push_back(&block);
     walk(block.inner, std::move(around));
     if (block.label) enter(*block.label);
-    // Events enter at the top.
+    // Events and rows enter at the top.
     const bool has_buffer =
         block.kind == Block::Kind::match && !is_one_of(block.type, {"", "stdout", "null"});
-    if (!block.stream.rules.empty() || has_buffer) enter(std::string(root_label));
+    if (!block.stream.rules.empty() || has_buffer || block.kind == Block::Kind::rollup)
+      enter(std::string(root_label));
   }
 
   void tell(const std::string& place, std::string_view why) {

@@ -32,10 +32,6 @@ NamedOutbox::NamedOutbox(Outbox& box, const std::string& type, const std::string
   folder = box.settings().id.value_or(fmt::format("{}{:08x}", kin[0], stable_hash(keys) >> 32U));
 }
 
-void BufferShelf::check_versions(const fs::path& state_folder) {
-  std::ranges::for_each(list_folder(state_folder / "buffers"), state::Buffer::check_versions);
-}
-
 BufferShelf::BufferShelf(const fs::path& state_folder, state::Store& store, bool syncs)
     : folder_(state_folder / "buffers"),
       surroundings_{state_folder / "refused", syncs},

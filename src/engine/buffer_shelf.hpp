@@ -25,9 +25,6 @@ struct NamedOutbox {
 /// which that is.
 class BufferShelf {
  public:
-  /// Throws Error if a later version has written a chunk. It changes nothing.
-  static void check_versions(const std::filesystem::path& state_folder);
-
   /// Recovers the buffers. Throws Error.
   BufferShelf(const std::filesystem::path& state_folder, state::Store& store, bool syncs);
 

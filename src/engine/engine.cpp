@@ -118,6 +118,7 @@ void Engine::apply_wiring() {
 
 void Engine::switch_to(std::unique_ptr<Wiring> next, Instant now) {
   idle(now);
+  close_rollups(next.get());
   {
     const std::lock_guard lock(parts_->mutex);
     parts_->wiring.swap(next);
@@ -168,11 +169,12 @@ void Engine::start(Instant now) {
     ledger().set_outboxes(wiring().outboxes);
   }
   resume_actions();
+  open_rollups();
   const bool acts = std::ranges::any_of(wiring().rules,
                                         [](const auto& each) { return each.second->has_actions; });
   for (const Wiring::Entrance& entrance : wiring().entrances)
     entrance.source->set_durable(ledger().store().is_open() &&
-                                 (acts || !wiring().outboxes.empty()));
+                                 (acts || !wiring().outboxes.empty() || !wiring().rollups.empty()));
 
   share::Profile profile{.pid = getpid(), .started = now};
   for (const RuledStream& stream : wiring().ruled_streams) {
@@ -185,6 +187,7 @@ void Engine::start(Instant now) {
   }
   for (const auto& [fingerprint, filter] : wiring().filters) filter->start();
   if (!parts_->replays) start_clock(now);
+  route_produce();
 }
 
 void Engine::resume_actions() {
@@ -201,10 +204,16 @@ void Engine::resume_actions() {
 
 void Engine::show_notices() {
   share::Membership* const database = parts_->sharing.database();
-  if (!parts_->file || !parts_->publishes || database == nullptr) return;
+  if (!parts_->publishes || database == nullptr) return;
   const int pid = getpid();
   const Instant started = parts_->pace.started;
-  parts_->notice.show(*database, {.pid = pid, .started = started, .file = *parts_->file});
+  for (const auto& each : wiring().rollups)
+    each->notice.show(*database,
+                      {.pid = pid, .started = started, .rollup = each->rollup.settings().name});
+  // A one-liner's stream has the card for its other parts.
+  if (!parts_->file && !wiring().ruled_streams.empty()) return;
+  if (parts_->file)
+    parts_->notice.show(*database, {.pid = pid, .started = started, .file = *parts_->file});
   for (const Wiring::Entrance& entrance : wiring().entrances)
     entrance.source->notice().show(
         *database, {.pid = pid, .started = started, .input = entrance.source->name()});
@@ -251,7 +260,50 @@ void Engine::route_produce() {
 }
 
 void Engine::save(bool is_idle) {
+  wake_rollups();
   if (ledger().save(is_idle)) review_buffers();
+}
+
+bool Engine::save_now() {
+  route_produce();
+  return ledger().save_now();
+}
+
+Instant Engine::started() const { return parts_->pace.started; }
+
+Instant Engine::now() const { return parts_->now.value_or(started()); }
+
+std::vector<Rollup*> Engine::rollups() const {
+  std::vector<Rollup*> all;
+  for (const auto& each : wiring().rollups) all.push_back(&each->rollup);
+  return all;
+}
+
+void Engine::open_rollups() {
+  state::Store& store = ledger().store();
+  for (Rollup* rollup : rollups()) {
+    if (rollup->is_open()) continue;
+    store.is_open() ? rollup->open(store, ledger().log(rollup->name()), now())
+                    : rollup->open(now());
+  }
+}
+
+void Engine::wake_rollups() {
+  for (const auto& each : wiring().rollups) {
+    if (!parts_->now || each->rollup.due() > now()) continue;
+    each->rollup.wake(now());
+    route_produce();
+  }
+}
+
+/// Those that the next wiring, if there is one, does not have. One may count the rows of those
+/// before it.
+void Engine::close_rollups(const Wiring* next) {
+  for (const auto& each : wiring().rollups) {
+    if (next != nullptr && std::ranges::count(next->rollups, each) > 0) continue;
+    each->rollup.close(now());
+    route_produce();
+  }
 }
 
 void Engine::review_buffers() {
@@ -262,6 +314,12 @@ void Engine::review_buffers() {
 }
 
 Instant Engine::due() const {
+  Instant first = rules_due();
+  for (const auto& each : wiring().rollups) first = std::min(first, each->rollup.due());
+  return first;
+}
+
+Instant Engine::rules_due() const {
   Instant first = Instant::max();
   for (const RuledStream& stream : wiring().ruled_streams) first = std::min(first, stream.due());
   return first;
@@ -269,7 +327,7 @@ Instant Engine::due() const {
 
 void Engine::wake_before(Instant time) {
   parts_->pace.next = time;
-  for (Instant first = due(); first < time; first = due()) {
+  for (Instant first = rules_due(); first < time; first = rules_due()) {
     for (RuledStream& stream : wiring().ruled_streams) {
       if (stream.due() == first) stream.wake();
     }
@@ -286,11 +344,13 @@ void Engine::idle(Instant now) {
   route_produce();
   if (parts_->now) parts_->now = std::max(*parts_->now, now);
   tidy(now);
+  wake_rollups();
 }
 
 void Engine::end_input() {
   if (parts_->now) wake_before(*parts_->now + Duration(1));
   route_produce();
+  close_rollups(nullptr);
 }
 
 void Engine::tidy(Instant now) {
@@ -359,6 +419,11 @@ std::string Engine::explain() const {
         parts.push_back(fmt::format("{}{}: {}\n{}", owner, query->spec().origin, query->spec().text,
                                     query->explain()));
     }
+  }
+  for (const auto& each : wiring().rollups) {
+    for (const auto& statement : each->rollup.settings().statements)
+      parts.push_back(fmt::format("{}: {}", each->rollup.name(),
+                                  TaskList::check(each->rollup.settings(), statement.sql)));
   }
   return setsuna::join(parts, "\n\n");
 }

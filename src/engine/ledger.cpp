@@ -1,6 +1,9 @@
 #include "ledger.hpp"
 
+#include "setsuna/base/files.hpp"
+#include "setsuna/base/hash.hpp"
 #include "setsuna/base/text.hpp"
+#include "setsuna/rollup/rollup.hpp"
 #include "setsuna/state/folder.hpp"
 
 namespace setsuna {
@@ -27,7 +30,9 @@ constexpr Duration exit_patience = 5s;
 void Ledger::open(const std::string& folder, bool syncs) {
   folder_ = std::filesystem::absolute(folder);
   lock_ = state::lock_folder(folder_);
-  BufferShelf::check_versions(folder_);
+  syncs_ = syncs;
+  for (const char* kind : {"buffers", "logs"})
+    std::ranges::for_each(list_folder(folder_ / kind), state::Buffer::check_versions);
   store_.open(folder_ / "state.db", syncs);
   shelf_ = std::make_unique<BufferShelf>(folder_, store_, syncs);
   alerts_ = std::make_unique<BufferAlerts>(store_);
@@ -46,6 +51,11 @@ void Ledger::set_outboxes(std::vector<NamedOutbox> outboxes) {
   commit();
 }
 
+state::Log& Ledger::log(const std::string& name) {
+  const std::filesystem::path folder = folder_ / "logs" / fmt::format("{:016x}", stable_hash(name));
+  return logs_.try_emplace(name, folder, store_, name + "\nlog", syncs_).first->second;
+}
+
 void Ledger::close_all(const std::vector<Outbox*>& outboxes, Duration patience) {
   commit();
   const Duration deadline = steady_time() + patience;
@@ -55,9 +65,10 @@ void Ledger::close_all(const std::vector<Outbox*>& outboxes, Duration patience) 
 
 void Ledger::forget_unclaimed() {
   for (const std::string& owner : store_.unclaimed()) {
+    if (owner.starts_with(Rollup::notes_owner)) continue;
     const state::Notebook notebook(store_, owner);
     const state::Notes notes = notebook.read();
-    for (const auto& [key, note] : notes) notebook.erase(key);
+    notebook.erase_all();
     if (owner.starts_with(unfinished_events) && !notes.empty()) {
       report(fmt::format("dropped {} of {}, which the file no longer has",
                          count_of(std::ssize(notes), "unfinished event"),
@@ -70,6 +81,7 @@ size_t Ledger::unwritten_bytes() const {
   if (!shelf_) return 0;
   size_t bytes = 0;
   for (const state::Buffer& buffer : shelf_->buffers()) bytes += buffer.unwritten_bytes();
+  for (const auto& [name, log] : logs_) bytes += log.unwritten_bytes();
   return bytes;
 }
 
@@ -96,18 +108,26 @@ bool Ledger::save(bool is_idle) {
   return true;
 }
 
+bool Ledger::save_now() {
+  if (shelf_) commit();
+  return !has_failed_;
+}
+
 void Ledger::commit() {
-  std::list<state::Buffer>& buffers = shelf_->buffers();
+  const auto for_each_file = [&](const auto& step) {
+    std::ranges::for_each(shelf_->buffers(), step);
+    for (auto& [name, log] : logs_) step(log);
+  };
   try {
-    std::ranges::for_each(buffers, &state::Buffer::write);
+    for_each_file([](auto& file) { file.write(); });
     store_.commit();
-    std::ranges::for_each(buffers, &state::Buffer::confirm);
+    for_each_file([](auto& file) { file.confirm(); });
     for (std::promise<void>& receipt : std::exchange(receipts_, {})) receipt.set_value();
     due_.reset();
     has_failed_ = false;
     outages_.succeed("the state is saved again");
   } catch (const Error& error) {
-    std::ranges::for_each(buffers, &state::Buffer::take_back);
+    for_each_file([](auto& file) { file.take_back(); });
     due_ = steady_time() + retry_delay;
     has_failed_ = true;
     outages_.fail(fmt::format(
@@ -150,6 +170,12 @@ bool Ledger::close() {
   outboxes_.clear();
   commit();
   bool is_whole = true;
+  for (const auto& [name, log] : logs_) {
+    if (log.unwritten_bytes() == 0) continue;
+    report(fmt::format("{}: its last records could not be saved, and none of them was acknowledged",
+                       name));
+    is_whole = false;
+  }
   for (size_t i = 0; i < all.size(); ++i) {
     if (const int64_t bytes = buffers[i]->confirmed_bytes(); bytes > 0)
       report(fmt::format("{}: {} of records wait for the next start", all[i]->name(),

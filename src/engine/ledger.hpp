@@ -4,6 +4,7 @@
 
 #include "buffer_alerts.hpp"
 #include "setsuna/engine/pipeline.hpp"
+#include "setsuna/state/log.hpp"
 
 namespace setsuna {
 
@@ -18,7 +19,9 @@ class Ledger {
   void open(const std::string& folder, bool syncs);
   /// Closes the outboxes that are not among these, and opens those that are new.
   void set_outboxes(std::vector<NamedOutbox> outboxes);
-  /// Erases the notes of parts that are no more.
+  /// That of the rollup of this name. Throws Error.
+  state::Log& log(const std::string& name);
+  /// Erases the notes of parts that are no more. Those of rollups are kept for their return.
   void forget_unclaimed();
 
   /// It is kept once all that has been routed so far is saved.
@@ -27,6 +30,8 @@ class Ledger {
 
   /// Commits if it is time, which comes sooner if the engine `is_idle`. Returns whether it has.
   bool save(bool is_idle);
+  /// Commits now. Returns whether that has worked.
+  bool save_now();
   /// When that will be, on the steady clock.
   [[nodiscard]] std::optional<Duration> due() const { return due_; }
   /// Whether records that it has been given cannot be written.
@@ -50,6 +55,8 @@ class Ledger {
   Descriptor lock_;
   state::Store store_;
   std::unique_ptr<BufferShelf> shelf_;
+  bool syncs_ = false;
+  std::map<std::string, state::Log> logs_;
   std::vector<NamedOutbox> outboxes_;
   std::unique_ptr<BufferAlerts> alerts_;
 

@@ -14,13 +14,34 @@ InputSettings as_server(InputSettings input, const char* type, const Endpoint& e
   return input;
 }
 
+/// Its rows are printed.
+void add_rollup(const OneLiner& line, const std::string& table, Pipeline& pipeline) {
+  const bool waits = line.reads_file && !line.serves();
+  RollupSettings settings{
+      .statements = line.rollups,
+      .emit = waits ? RollupSettings::Emit::at_end : RollupSettings::Emit::final,
+      .time = line.input.records.replay,
+      .streams = {{table, TagPattern()}},
+      .has_tags = false};
+  const TagPattern rows(settings.tag_prefix + "**");
+  pipeline.blocks.insert(pipeline.blocks.begin(),
+                         {.kind = Block::Kind::match, .pattern = rows, .type = "stdout"});
+  pipeline.blocks.push_back({.kind = Block::Kind::rollup, .rollup = std::move(settings)});
+}
+
 }  // namespace
 
 Pipeline OneLiner::describe() const {
   Pipeline pipeline{
       .process = process, .replays = replays(), .publishes = !replays() && !actions.dry_run};
 
+  if (process.admin) {
+    pipeline.process.admin->token = input.token;
+    at_place("--admin", [&] { pipeline.process.admin->check(); });
+  }
+
   InputSettings common = input;
+  if (!rollups.empty()) common.records.replay = {};
   common.records.keep_originals = process.debug != Debug::off;
   std::vector<InputSettings>& inputs = pipeline.sources.emplace_back().inputs;
   if (rpc) inputs.push_back(as_server(common, "rpc", rpc_endpoint, "-server", "-bindaddr"));
@@ -34,13 +55,13 @@ Pipeline OneLiner::describe() const {
                                .type = "enrich",
                                .keys = {.entries = enrich}});
   }
-  pipeline.blocks.push_back({.kind = Block::Kind::stream,
-                             .stream = {stream.value_or(serves() ? "server" : "pipe"),
-                                        stream.has_value(),
-                                        window,
-                                        outline_format(input.records),
-                                        serves(),
-                                        {rule()}}});
+  const std::string table = stream.value_or(serves() ? "server" : "pipe");
+  if (!rollups.empty() || process.admin) add_rollup(*this, table, pipeline);
+  if (!rollups.empty()) return pipeline;
+  pipeline.blocks.push_back(
+      {.kind = Block::Kind::stream,
+       .stream = {
+           table, stream.has_value(), window, outline_format(input.records), serves(), {rule()}}});
   return pipeline;
 }
 

@@ -76,7 +76,7 @@ void RuledStream::start(Instant now) {
   }
 }
 
-void RuledStream::keep(const Batch& batch, const Lineage& lineage) {
+bool RuledStream::keep(const Batch& batch, const Lineage& lineage) {
   Window& window = own_->window();
   const Instant first = std::max(window.now(), batch.view().time(0));
   // First let the rows go that have expired by now, and their columns with them.
@@ -91,6 +91,7 @@ void RuledStream::keep(const Batch& batch, const Lineage& lineage) {
   pass_events_on(lineage);
   surroundings_.release(*own_);
   for (Stream* other : others_) surroundings_.release(*other);
+  return true;
 }
 
 void RuledStream::prepare_for(const Batch& batch, bool is_first) {

@@ -7,7 +7,7 @@
 
 namespace setsuna {
 
-/// Events on their way back to the router.
+/// Events and rows on their way back to the router.
 struct Produce {
   Batch batch;
   Lineage lineage;
@@ -44,7 +44,7 @@ class RuledStream final : public Keeper {
   /// Starts the clocks of the rules that are new.
   void start(Instant now);
   /// Throws as `prepare` does.
-  void keep(const Batch& batch, const Lineage& lineage) override;
+  bool keep(const Batch& batch, const Lineage& lineage) override;
 
   /// When a rule next has something to do without a record.
   [[nodiscard]] Instant due() const;

@@ -31,15 +31,18 @@ Sources without(Sources sources, const Sources& others) {
 }
 
 /// Runs the sources on their threads, and the engine on this one.
-class Runner {
+class Runner final : Desk {
  public:
-  Runner(const Pipeline& pipeline, Engine& engine, const Reread& reread)
-      : pipeline_(pipeline), engine_(engine), reread_(reread) {}
+  Runner(const Pipeline& pipeline, Engine& engine, Attendant* attendant, const Reread& reread)
+      : pipeline_(pipeline), engine_(engine), attendant_(attendant), reread_(reread) {}
 
   /// Until all sources have ended. Returns whether none failed.
   bool run() {
     const absl::Cleanup end_sources = [this] {
       stop();
+      control_.close();
+      attendant_stop_.raise();
+      if (attending_.valid()) attending_.wait();
       inbox_.close();
       // No sender may be left waiting for its receipt.
       while (inbox_.try_pop()) {
@@ -50,12 +53,17 @@ class Runner {
     };
     open_state();
     for (const auto& source : sources_of(engine_.wiring())) source->open();
+    if (attendant_ != nullptr) attendant_->open();
     engine_.start(wall_time());
     start_sources();
+    if (attendant_ != nullptr)
+      attending_ =
+          std::async(std::launch::async, [this] { attendant_->run(control_, attendant_stop_); });
     while (true) {
       const bool was_fed =
           feeder_.step(is_stopping_ ? Feeder::Sources::ending : Feeder::Sources::running);
-      if (wants_reload_.exchange(false) && !is_stopping_) reload();
+      if (wants_reload_.exchange(false)) reload();
+      if (attendant_ != nullptr) control_.serve(*this);
       if (was_fed) continue;
       if (have_ended(sources_)) break;
       feeder_.idle();
@@ -118,7 +126,17 @@ class Runner {
     return all;
   }
 
-  void reload() {
+  [[nodiscard]] std::vector<Rollup*> rollups() const override { return engine_.rollups(); }
+  [[nodiscard]] Instant started() const override { return engine_.started(); }
+  [[nodiscard]] Instant now() const override { return engine_.now(); }
+
+  void commit() override {
+    if (!engine_.save_now())
+      throw Error("it is done, but cannot be saved yet, and a restart would undo it");
+  }
+
+  bool reload() override {
+    if (is_stopping_ || !reread_) return !is_stopping_;
     try {
       Mistakes mistakes;
       const Pipeline next = reread_(mistakes);
@@ -129,11 +147,15 @@ class Runner {
       engine_.switch_to(std::move(wiring), wall_time());
       start_sources();
       if (next.process != pipeline_.process)
-        report("warning: the top-level keys, but for query_timeout, change only with a restart");
+        report(
+            "warning: <admin> and the top-level keys, but for query_timeout, change only with a "
+            "restart");
       report(fmt::format("reloaded {}", *pipeline_.file));
+      return true;
     } catch (const Error& error) {
       report(fmt::format("{}\nsetsuna: {} was not reloaded, and all goes on as before",
                          error.what(), *pipeline_.file));
+      return false;
     }
   }
 
@@ -174,10 +196,14 @@ class Runner {
 
   const Pipeline& pipeline_;
   Engine& engine_;
+  Attendant* attendant_;
   const Reread& reread_;
   Inbox inbox_{inbox_bytes};
   Feeder feeder_{inbox_, engine_, pipeline_.replays};
   bool has_failed_ = false;
+  Control control_{[this] { inbox_.nudge(); }};
+  StopFlag attendant_stop_;
+  std::future<void> attending_;
 
   std::atomic<bool> wants_reload_ = false;
   std::atomic<bool> is_stopping_ = false;
@@ -201,8 +227,8 @@ void hold_back_reloads() {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
-bool run(const Pipeline& pipeline, Engine& engine, const Reread& reread) {
-  Runner runner(pipeline, engine, reread);
+bool run(const Pipeline& pipeline, Engine& engine, Attendant* attendant, const Reread& reread) {
+  Runner runner(pipeline, engine, attendant, reread);
   SignalWatcher::Reactions reactions{[&] { runner.stop(); },
                                      [&](EventSink::Haste haste) { engine.abandon(haste); }};
   if (reread) reactions.reload = [&] { runner.ask_for_reload(); };

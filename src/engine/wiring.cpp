@@ -68,6 +68,8 @@ class Wirer {
         Bus::Step step{block.pattern, block.place};
         if (block.kind == Block::Kind::stream) {
           step.work = &add_stream(block.stream, added);
+        } else if (block.kind == Block::Kind::rollup) {
+          step.work = &add_rollup(block);
         } else if (block.type == "copy" && block.kind == Block::Kind::filter) {
           step.work = Bus::Copy{block.label ? &label(*block.label) : &inner};
         } else if (block.kind == Block::Kind::filter) {
@@ -130,6 +132,17 @@ class Wirer {
       wiring_->outboxes.push_back(std::move(named));
     }
     return *parts.output;
+  }
+
+  Rollup& add_rollup(const Block& block) {
+    const auto old =
+        std::ranges::find(present_.rollups, block.fingerprint, &StandingRollup::fingerprint);
+    return wiring_->rollups
+        .emplace_back(
+            old != present_.rollups.end()
+                ? *old
+                : std::make_shared<StandingRollup>(block, context_.surroundings.produce, mistakes_))
+        ->rollup;
   }
 
   /// A one-liner's stream also has the columns that its filter `adds`.

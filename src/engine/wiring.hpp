@@ -10,6 +10,7 @@
 #include "setsuna/outputs/outputs.hpp"
 #include "setsuna/routing/bus.hpp"
 #include "source.hpp"
+#include "standing_rollup.hpp"
 
 namespace setsuna {
 
@@ -35,9 +36,9 @@ struct Wiring {
   // By fingerprint.
   std::map<std::string, std::shared_ptr<StandingRule>> rules;
   std::multimap<std::string, std::shared_ptr<Filter>> filters;
-
   std::multimap<std::string, std::shared_ptr<OutputParts>> outputs;
 
+  std::vector<std::shared_ptr<StandingRollup>> rollups;
   std::vector<NamedOutbox> outboxes;
   std::list<RuledStream> ruled_streams;
   std::deque<Bus> buses;

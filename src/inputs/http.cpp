@@ -94,7 +94,12 @@ class HttpInput final : public ServerInput, HttpService {
     }
   }
 
-  void handle(const HttpRequest& request, std::string& body) override {
+  HttpReply handle(const HttpRequest& request, std::string& body) override {
+    take(request, body);
+    return {};
+  }
+
+  void take(const HttpRequest& request, std::string& body) {
     const bool is_text = text_format_ && !body.empty();
     BodyKind kind = is_text ? BodyKind::text : kind_of(request.content_type, body);
     Form form;

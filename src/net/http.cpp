@@ -19,7 +19,6 @@ class HttpSession {
   bool answer_next() {
     try {
       if (!take_request()) return false;
-      socket_.replies().append("HTTP/1.1 200 OK\r\nContent-Length: 0\r\n").append(last_header());
     } catch (const HttpRefusal& refusal) {
       refuse(refusal);
     } catch (const TooLarge& error) {
@@ -49,7 +48,7 @@ class HttpSession {
     const size_t mark = std::min(target.find('?'), target.size());
     const HttpRequest request{message.method, target.substr(0, mark),
                               target.substr(std::min(mark + 1, target.size())),
-                              message.content_type};
+                              message.content_type, message.credentials.host};
     check_credentials(message.credentials, token_);
     service_.admit(request);
 
@@ -57,7 +56,7 @@ class HttpSession {
       socket_.replies() += "HTTP/1.1 100 Continue\r\n\r\n";
     if (!reader_.read_body()) return false;
     decode_body(message);
-    service_.handle(request, message.body);
+    send("200 OK", service_.handle(request, message.body));
     return true;
   }
 
@@ -75,21 +74,24 @@ class HttpSession {
     namespace http = boost::beast::http;
     const auto reason =
         http::obsolete_reason(http::int_to_status(static_cast<unsigned>(refusal.status)));
-    const std::string body = std::string(refusal.what()) + "\n";
-    socket_.replies() += fmt::format(
-        "HTTP/1.1 {} {}\r\nContent-Type: text/plain; charset=utf-8\r\nX-Content-Type-Options: "
-        "nosniff\r\n"
-        "Content-Length: {}\r\n{}{}{}",
-        refusal.status, std::string(reason), body.size(),
-        refusal.status == 401 ? "WWW-Authenticate: Bearer\r\n" : "", last_header(),
-        reader_.message().method == "HEAD" ? "" : body);
+    send(fmt::format("{} {}{}", refusal.status, std::string(reason),
+                     refusal.status == 401 ? "\r\nWWW-Authenticate: Bearer" : ""),
+         {"text/plain; charset=utf-8", std::string(refusal.what()) + "\n"});
     service_.refused(refusal, socket_.peer());
   }
 
-  [[nodiscard]] bool stays_open() const { return framed_ && reader_.stays_open(); }
-  [[nodiscard]] std::string_view last_header() const {
-    return stays_open() ? "Connection: keep-alive\r\n\r\n" : "Connection: close\r\n\r\n";
+  void send(std::string_view status, const HttpReply& reply) {
+    std::string& out = socket_.replies().append("HTTP/1.1 ").append(status);
+    if (!reply.content_type.empty())
+      out.append("\r\nX-Content-Type-Options: nosniff\r\nContent-Type: ")
+          .append(reply.content_type);
+    out.append("\r\nContent-Length: ").append(std::to_string(reply.body.size()));
+    out.append(stays_open() ? "\r\nConnection: keep-alive\r\n\r\n"
+                            : "\r\nConnection: close\r\n\r\n");
+    if (reader_.message().method != "HEAD") out += reply.body;
   }
+
+  [[nodiscard]] bool stays_open() const { return framed_ && reader_.stays_open(); }
 
   Socket& socket_;
   HttpService& service_;

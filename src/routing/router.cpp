@@ -56,9 +56,7 @@ class Router::Passage final : public FilterSink {
     JsonRecordWriter().append(first, {batch.columns, batch.view(), 0});
     router_.failures_.add(fmt::format("{}: {}\n  {}", step_.place, cause, excerpt(first)));
     if (router_.error_label_ == nullptr || trip_.is_bad) return pass(std::move(batch));
-    const bool has_own = place_of(*batch.columns, "error") < batch.columns->size();
-    FieldWriter writer(has_own ? "error_2" : "error");
-    router_.go_on(writer.write(batch, [&](uint32_t) { return Field{cause}; }),
+    router_.go_on(with_errors(batch, [&](uint32_t) { return Field{cause}; }),
                   {router_.error_label_}, {trip_.lineage, true, true});
   }
 
@@ -73,12 +71,17 @@ void Router::send(Batch batch, Bus& first, Bus& then) {
   static const Lineage from_outside;
   const Frame outer{&then};
   if (!batch.is_bad) return go_on(std::move(batch), {&first, 0, &outer}, {&from_outside});
-  // Its input has counted and reported it.
-  if (error_label_ != nullptr) go_on(std::move(batch), {error_label_}, {&from_outside, true, true});
+  send_bad(std::move(batch), from_outside);
 }
 
 void Router::send(Batch batch, Bus& bus, const Lineage& lineage, bool is_used) {
+  if (batch.is_bad) return send_bad(std::move(batch), lineage);
   go_on(std::move(batch), {&bus}, {&lineage, is_used, false, true});
+}
+
+/// Whoever found it bad has counted and reported it.
+void Router::send_bad(Batch batch, const Lineage& lineage) {
+  if (error_label_ != nullptr) go_on(std::move(batch), {error_label_}, {&lineage, true, true});
 }
 
 void Router::go_on(Batch batch, Frame frame, Trip trip) {
@@ -132,8 +135,7 @@ bool Router::offer(const Batch& batch, Keeper& keeper, const Bus::Step& step,
              fmt::format("they come from its own events, by way of {}", join(lineage, ", ")));
     return false;
   }
-  keeper.keep(batch, lineage);
-  return true;
+  return keeper.keep(batch, lineage);
 }
 
 void Router::cut_loop(const Batch& batch, const Bus::Step& step, std::string_view why) {
@@ -147,7 +149,7 @@ void Router::note_unused(const Batch& batch) {
   if (unused_tags_.size() == most_tags_remembered) unused_tags_.clear();
   if (!unused_tags_.insert(batch.tag).second) return;
   unused_.add(
-      fmt::format("no <match> or <stream> takes the records tagged {}\n  to drop them "
+      fmt::format("no <match>, <stream> or task takes the records tagged {}\n  to drop them "
                   "quietly, give them a <match> of type null",
                   excerpt(batch.tag)));
 }

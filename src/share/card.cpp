@@ -22,12 +22,13 @@ std::string pack(const Profile& profile) {
   return pack_names({std::to_string(profile.pid),
                      std::to_string(profile.started.time_since_epoch().count()), profile.stream,
                      profile.named ? "named" : "", std::to_string(profile.window.count()),
-                     profile.input, profile.rule_name, profile.rule, profile.file, profile.output});
+                     profile.input, profile.rule_name, profile.rule, profile.file, profile.output,
+                     profile.rollup});
 }
 
 std::optional<Profile> unpack(std::string_view bytes) {
   const BatchView packed(bytes.data());
-  if (!packed.fits(bytes.size()) || packed.columns() != 10) return std::nullopt;
+  if (!packed.fits(bytes.size()) || packed.columns() != 11) return std::nullopt;
   const Columns texts = unpack_names(packed);
   const Value pid = first_number(texts[0]);
   const Value started = first_number(texts[1]);
@@ -42,7 +43,8 @@ std::optional<Profile> unpack(std::string_view bytes) {
                  texts[6],
                  texts[7],
                  texts[8],
-                 texts[9]};
+                 texts[9],
+                 texts[10]};
 }
 
 }  // namespace

@@ -158,9 +158,7 @@ void Buffer::confirm() {
   // The reader may never find it between two writes.
   if (std::exchange(is_overdue_, false) && !open_.empty()) end_open();
   if (!open_.empty() && !open_since_) open_since_ = steady_time();
-  unwritten_.clear();
-  frame_ends_.clear();
-  unwritten_records_ = 0;
+  forget_unwritten();
   if (is_news) changed_.notify_all();
 }
 
@@ -201,6 +199,25 @@ std::optional<int64_t> Buffer::drop_oldest() {
   const int64_t records = read(chunk_of(ended_[taken])).records();
   erase(ended_.begin() + taken);
   return records;
+}
+
+void Buffer::forget_unwritten() {
+  unwritten_.clear();
+  frame_ends_.clear();
+  unwritten_records_ = 0;
+}
+
+std::vector<Buffer::Chunk> Buffer::end_chunks() {
+  const std::lock_guard lock(mutex_);
+  if (!open_.empty()) end_open();
+  std::vector<Chunk> chunks;
+  for (const File& file : ended_) chunks.push_back(chunk_of(file));
+  return chunks;
+}
+
+void Buffer::drop(const std::string& id) {
+  const std::lock_guard lock(mutex_);
+  if (const auto file = std::ranges::find(ended_, id, &File::id); file != ended_.end()) erase(file);
 }
 
 void Buffer::set_reading(Reading reading) {

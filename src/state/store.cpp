@@ -12,6 +12,11 @@ namespace {
 
 constexpr int64_t store_version = 1;
 
+constexpr std::string_view make_table =
+    "create table notes (owner, key, note, primary key (owner, key)) without rowid";
+
+using Bytes = SqliteFile::Bytes;
+
 Note unpack(std::string_view bytes) {
   const BatchView packed(bytes.data());
   if (!packed.fits(bytes.size())) throw Error("a note in the state folder is damaged");
@@ -36,14 +41,20 @@ void Store::open(const std::string& path, bool syncs) {
   file.run("pragma journal_mode = wal");
   file.run(syncs ? "pragma synchronous = full" : "pragma synchronous = normal");
   file.run("pragma wal_autocheckpoint = 256");
+  file.run("pragma journal_size_limit = 4000000");
   if (version == 0) {
     file.transact([&] {
-      file.run("create table notes (owner, key, note, primary key (owner, key)) without rowid");
+      file.run(make_table);
       file.run(fmt::format("pragma user_version = {}", store_version));
     });
   }
   file_.emplace(std::move(file));
   shrink();
+}
+
+void Store::open_temporary() {
+  file_.emplace("");
+  file_->run(make_table);
 }
 
 void Store::on_first_edit(std::function<void()> wake) {
@@ -55,15 +66,47 @@ void Store::edit(const std::string& owner, Edit edit) {
   if (!file_) return;
   auto bytes = edit.note ? std::optional(pack_names(*edit.note)) : std::nullopt;
   const std::lock_guard lock(mutex_);
-  staged_.insert_or_assign({owner, std::move(edit.key)}, std::move(bytes));
+  next_ =
+      std::next(staged_.insert_or_assign(next_, {owner, std::move(edit.key)}, std::move(bytes)));
+  mark_edited();
+}
+
+void Store::erase(const Range& range) {
+  if (!file_) return;
+  const std::lock_guard lock(mutex_);
+  auto edit = staged_.lower_bound({range.owner, range.first});
+  while (edit != staged_.end() && range.holds(edit->first.first, edit->first.second))
+    edit = staged_.erase(edit);
+  next_ = staged_.end();
+  erased_.push_back(range);
+  mark_edited();
+}
+
+void Store::mark_edited() {
   if (!has_edits_.exchange(true) && wake_) wake_();
 }
 
+Store::Range Store::starting_with(const std::string& owner, const std::string& prefix) {
+  std::string end = prefix.substr(0, prefix.find_last_not_of('\xFF') + 1);
+  if (end.empty()) return {owner, prefix};
+  ++end.back();
+  return {owner, prefix, end};
+}
+
+void Store::run_on(std::string_view statement, const Range& range,
+                   const SqliteFile::ReadRow& read) {
+  std::vector<SqliteFile::Argument> arguments{Bytes{range.owner}, Bytes{range.first}};
+  if (range.end) arguments.emplace_back(Bytes{*range.end});
+  file_->run(fmt::format("{} from notes where owner = ? and key >= ?{}", statement,
+                         range.end ? " and key < ?" : ""),
+             arguments, read);
+}
+
 void Store::commit() {
-  using Bytes = SqliteFile::Bytes;
   const std::lock_guard lock(mutex_);
-  if (staged_.empty()) return;
+  if (!has_edits_) return;
   file_->transact([&] {
+    for (const Range& range : erased_) run_on("delete", range);
     for (const auto& [place, note] : staged_) {
       const Bytes owner{place.first};
       const Bytes key{place.second};
@@ -72,6 +115,8 @@ void Store::commit() {
     }
   });
   staged_.clear();
+  next_ = staged_.end();
+  erased_.clear();
   has_edits_ = false;
 }
 
@@ -83,14 +128,17 @@ void Store::shrink() {
   }
 }
 
-Notes Store::read(const std::string& owner) {
+Notes Store::read(const Range& range) {
   Notes notes;
   if (!file_) return notes;
-  file_->run("select key, note from notes where owner = ?", {{SqliteFile::Bytes{owner}}},
-             [&](auto row) { notes.emplace(row[0], unpack(row[1])); });
+  run_on("select key, note", range, [&](auto row) { notes.emplace(row[0], unpack(row[1])); });
   const std::lock_guard lock(mutex_);
-  for (auto edit = staged_.lower_bound({owner, ""});
-       edit != staged_.end() && edit->first.first == owner; ++edit) {
+  for (const Range& erased : erased_) {
+    auto note = notes.lower_bound(erased.first);
+    while (note != notes.end() && erased.holds(range.owner, note->first)) note = notes.erase(note);
+  }
+  for (auto edit = staged_.lower_bound({range.owner, range.first});
+       edit != staged_.end() && range.holds(edit->first.first, edit->first.second); ++edit) {
     notes.erase(edit->first.second);
     if (edit->second) notes.emplace(edit->first.second, unpack(*edit->second));
   }
@@ -100,9 +148,16 @@ Notes Store::read(const std::string& owner) {
 std::vector<std::string> Store::unclaimed() {
   if (!file_) return {};
   std::set<std::string> owners;
-  file_->run("select distinct owner from notes", {}, [&](auto row) { owners.emplace(row[0]); });
+  // An owner may have millions of notes, so each is found by a step past the last.
+  file_->run(
+      "with owners (name) as (select min(owner) from notes union all select (select min(owner) "
+      "from notes where owner > name) from owners where name not null) "
+      "select name from owners where name not null",
+      {}, [&](auto row) { owners.emplace(row[0]); });
   const std::lock_guard lock(mutex_);
-  for (const auto& [place, note] : staged_) owners.insert(place.first);
+  for (auto edit = staged_.begin(); edit != staged_.end();
+       edit = staged_.lower_bound({edit->first.first + '\0', ""}))
+    owners.insert(edit->first.first);
   std::erase_if(owners, [&](const std::string& owner) { return claimed_.contains(owner); });
   return {owners.begin(), owners.end()};
 }

@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
-#include "setsuna/base/clock.hpp"
-#include "setsuna/record/value.hpp"
+#include "setsuna/aggregate/tally.hpp"
+#include "setsuna/record/number.hpp"
 
 namespace setsuna {
 
@@ -34,20 +34,27 @@ struct AggregateKind {
 
   std::string_view name;
   Takes takes;
-  /// `setting` is the second argument, as in `percentile(x, 95)`. Throws Error if it is bad.
+  /// `setting` is the second argument, as in `percentile(x, 95)`. Both throw Error if it is bad.
   std::unique_ptr<Aggregate> (*make)(Value setting);
+  std::unique_ptr<Tally> (*make_tally)(Value setting);
   Second second = Second::none;
   /// The result depends on the order of the values.
   bool ordered = false;
   Cost cost = Cost::constant;
+  /// Its result is the text of an array or an object.
+  bool gives_json = false;
 
   /// The value to add or remove for an argument, or NULL for none.
-  [[nodiscard]] Value input(Value argument) const;
+  [[nodiscard]] Value input(Value argument) const {
+    return takes == Takes::numbers ? to_number(argument) : argument;
+  }
 };
 
 std::span<const AggregateKind> aggregate_kinds();
 
 /// By lower-case name; null if there is none.
 const AggregateKind* find_aggregate(std::string_view name);
+/// The same, but also of those that only make tallies.
+const AggregateKind* find_tally(std::string_view name);
 
 }  // namespace setsuna

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
+#include <utility>
 
 namespace setsuna {
 
@@ -69,12 +71,29 @@ struct OutputCounters {
   Counter waiting_bytes;
 };
 
+struct RollupCounters {
+  /// Those that some task has read, and of those the ones that a task could not count.
+  Counter records;
+  Counter late;
+  Counter failed;
+  Counter rows;
+  // How many there are, and of groups those in memory at the last flush.
+  Counter tasks;
+  Counter groups;
+
+  static constexpr std::array all{
+      std::pair("tasks", &RollupCounters::tasks),     std::pair("groups", &RollupCounters::groups),
+      std::pair("records", &RollupCounters::records), std::pair("late", &RollupCounters::late),
+      std::pair("failed", &RollupCounters::failed),   std::pair("rows", &RollupCounters::rows)};
+};
+
 /// Different threads change the groups, so each has a cache line of its own.
 struct Counters {
   alignas(64) InputCounters input;
   alignas(64) RuleCounters rule;
   alignas(64) ActionCounters actions;
   RoutingCounters routing;
+  RollupCounters rollup;
   alignas(64) OutputCounters output;
 };
 

@@ -33,6 +33,7 @@ struct OptionGroup {
   /// Whether a one-liner takes them, and whether sql and status do.
   bool for_runs = true;
   bool for_looks = false;
+  bool is_of_rule = false;
 };
 
 std::span<const OptionGroup> option_groups();

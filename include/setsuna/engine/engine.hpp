@@ -8,6 +8,7 @@
 namespace setsuna {
 
 class Ledger;
+class Rollup;
 class Source;
 struct Wiring;
 
@@ -37,8 +38,11 @@ class Engine final : public BatchSink {
   void accept(const Source& source, Batch batch);
   /// The same, from its first source.
   bool accept(Batch batch) override;
-  /// Has the ledger commit if that is due, and tells of buffers that fill up.
+  /// Between deliveries: wakes the rollups, has the ledger commit if that is due, and tells of
+  /// buffers that fill up.
   void save(bool is_idle);
+  /// The same, whether it is due or not. Returns whether that has worked.
+  bool save_now();
   /// Lets time pass without a record.
   void idle(Instant now);
   /// The input has ended, so no more records come at the present time.
@@ -54,6 +58,10 @@ class Engine final : public BatchSink {
   /// Any thread may call it.
   void abandon(EventSink::Haste haste);
 
+  [[nodiscard]] Instant started() const;
+  /// On the streams' clock, or else the time of the start.
+  [[nodiscard]] Instant now() const;
+  [[nodiscard]] std::vector<Rollup*> rollups() const;
   [[nodiscard]] Wiring& wiring() const;
   [[nodiscard]] Ledger& ledger() const;
   /// The first half of a reload, which changes nothing. Throws as the constructor does.
@@ -67,7 +75,11 @@ class Engine final : public BatchSink {
   void apply_wiring();
   void resume_actions();
   void start_clock(Instant now);
+  [[nodiscard]] Instant rules_due() const;
   void wake_before(Instant time);
+  void open_rollups();
+  void wake_rollups();
+  void close_rollups(const Wiring* next);
   void route_produce();
   void review_buffers();
   void tidy(Instant now);

@@ -4,11 +4,11 @@
 
 namespace setsuna {
 
-/// One source, one stream and one rule, as the options give them.
+/// One source, and one stream with one rule or else a rollup, as the options give them.
 struct OneLiner {
   /// With no server, records come from standard input.
   [[nodiscard]] bool serves() const { return rpc || http; }
-  [[nodiscard]] bool replays() const { return input.records.replay.column.has_value(); }
+  [[nodiscard]] bool replays() const { return input.records.replay.column && rollups.empty(); }
 
   /// Throws Error if the format's settings are wrong.
   [[nodiscard]] Pipeline describe() const;
@@ -31,6 +31,11 @@ struct OneLiner {
   AlertSettings alert;
   Duration query_timeout = std::chrono::seconds(10);
   ActionSettings actions;
+
+  /// With any, there is no stream and no rule.
+  std::vector<RollupSettings::Statement> rollups;
+  /// Its input is a regular file, and so will end.
+  bool reads_file = false;
 
   ProcessSettings process;
 };

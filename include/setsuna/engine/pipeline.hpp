@@ -8,6 +8,7 @@
 #include "setsuna/actions/actions.hpp"
 #include "setsuna/base/section.hpp"
 #include "setsuna/inputs/inputs.hpp"
+#include "setsuna/rollup/settings.hpp"
 #include "setsuna/routing/tag_pattern.hpp"
 #include "setsuna/rules/settings.hpp"
 #include "setsuna/share/settings.hpp"
@@ -42,18 +43,22 @@ struct StreamSettings {
 };
 
 struct Block {
-  enum class Kind { filter, match, stream };
+  enum class Kind { filter, match, stream, rollup };
 
   Kind kind;
   TagPattern pattern;
   std::string place;
-  /// In lower case. Empty for a match that holds blocks or sends to a label, and for a stream.
+  /// In lower case. Empty for a match that holds blocks or sends to a label, and for a stream or a
+  /// rollup.
   std::string type;
   /// The type's own.
   Section keys;
   std::optional<std::string> label;
   std::vector<Block> inner;
   StreamSettings stream;
+  RollupSettings rollup;
+  /// Of a rollup.
+  std::string fingerprint;
 };
 
 struct SourceSettings {
@@ -64,6 +69,21 @@ struct SourceSettings {
   std::optional<std::string> label;
   std::string place;
   std::string fingerprint;
+};
+
+struct AdminSettings {
+  bool operator==(const AdminSettings& other) const {
+    return endpoint == other.endpoint && token == other.token;
+  }
+  /// Throws Error if anyone could reach it.
+  void check() const {
+    if (!token && !endpoint.is_loopback())
+      throw Error("others can reach {}, so it needs a token", endpoint.host);
+  }
+
+  Endpoint endpoint{.port = 8000};
+  std::optional<std::string> token;
+  std::string place;
 };
 
 /// What holds for a whole process, and so is not changed by a reload.
@@ -78,6 +98,7 @@ struct ProcessSettings {
   std::optional<std::string> state_folder;
   /// What is saved outlasts a loss of power.
   bool syncs = false;
+  std::optional<AdminSettings> admin;
 };
 
 struct Pipeline {
@@ -103,18 +124,18 @@ struct Pipeline {
 constexpr std::string_view root_label = "@ROOT";
 constexpr std::string_view error_label = "@ERROR";
 
-/// Calls `visit(const Block&)` for every block, wherever it is.
-template <typename Visit>
-void for_each_block(const Pipeline& pipeline, const Visit& visit) {
-  const auto walk = [&](const auto& self, const std::vector<Block>& blocks) -> void {
-    for (const Block& block : blocks) {
+/// Calls `visit(Block&)` for every block of a Pipeline, wherever it is.
+template <typename Whole, typename Visit>
+void for_each_block(Whole& pipeline, const Visit& visit) {
+  const auto walk = [&](const auto& self, auto& blocks) -> void {
+    for (auto& block : blocks) {
       visit(block);
       self(self, block.inner);
     }
   };
-  for (const SourceSettings& source : pipeline.sources) walk(walk, source.blocks);
+  for (auto& source : pipeline.sources) walk(walk, source.blocks);
   walk(walk, pipeline.blocks);
-  for (const auto& [name, label] : pipeline.labels) walk(walk, label.blocks);
+  for (auto& [name, label] : pipeline.labels) walk(walk, label.blocks);
 }
 
 }  // namespace setsuna

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "setsuna/engine/control.hpp"
 #include "setsuna/engine/engine.hpp"
 
 namespace setsuna {
@@ -20,6 +21,7 @@ void hold_back_reloads();
 /// Feeds the engine from its sources until they end, a signal comes or the output is closed, and
 /// waits for the actions. With `reread`, SIGHUP reloads. It reports what fails, and returns whether
 /// nothing did.
-bool run(const Pipeline& pipeline, Engine& engine, const Reread& reread = {});
+bool run(const Pipeline& pipeline, Engine& engine, Attendant* attendant = nullptr,
+         const Reread& reread = {});
 
 }  // namespace setsuna

@@ -15,6 +15,13 @@ struct HttpRequest {
   std::string_view path;
   std::string_view query;
   std::string_view content_type;
+  std::string_view host;
+};
+
+struct HttpReply {
+  /// Empty if there is no body.
+  std::string_view content_type;
+  std::string body;
 };
 
 /// Answers a request with this status, and the message as the body.
@@ -34,8 +41,8 @@ class HttpService {
 
   /// Judges a request before its body is read.
   virtual void admit(const HttpRequest& request) const = 0;
-  /// Returns for 200 with no body. `body` has been through gunzip.
-  virtual void handle(const HttpRequest& request, std::string& body) = 0;
+  /// Returns for 200. `body` has been through gunzip.
+  virtual HttpReply handle(const HttpRequest& request, std::string& body) = 0;
   /// Is told of each refusal.
   virtual void refused(const HttpRefusal& refusal, const std::string& peer) = 0;
 };

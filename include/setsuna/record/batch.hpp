@@ -154,8 +154,9 @@ struct Batch {
   std::vector<EventTime> event_times;
   /// Its records stand for what could not be read.
   bool is_bad = false;
-  /// The line of each record, and the day that bare clocks belong to. Kept only for `--time`.
+  /// The line of each record. Kept only for `--time`.
   std::vector<int64_t> lines;
+  /// The day that bare clocks belong to.
   std::optional<std::chrono::sys_days> date;
   /// Each record as it arrived. Kept only for `-debug`.
   std::vector<std::string> originals;

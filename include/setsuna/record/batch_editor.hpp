@@ -80,4 +80,11 @@ class FieldWriter {
   BatchEditor editor_;
 };
 
+/// Gives each record the field `error`, or `error_2` if it has one of its own.
+template <typename FieldFor>
+Batch with_errors(const Batch& source, const FieldFor& field_for) {
+  const bool has_own = place_of(*source.columns, "error") < source.columns->size();
+  return FieldWriter(has_own ? "error_2" : "error").write(source, field_for);
+}
+
 }  // namespace setsuna

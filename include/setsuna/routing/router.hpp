@@ -30,6 +30,7 @@ class Router {
   struct Trip;
   class Passage;
 
+  void send_bad(Batch batch, const Lineage& lineage);
   void go_on(Batch batch, Frame frame, Trip trip);
   void jump(Batch batch, Bus& label, const Bus::Step& step, Trip trip);
   bool offer(const Batch& batch, Keeper& keeper, const Bus::Step& step, const Lineage& lineage);

@@ -46,7 +46,8 @@ class Keeper {
  public:
   virtual ~Keeper() = default;
   [[nodiscard]] virtual const std::string& name() const = 0;
-  virtual void keep(const Batch& batch, const Lineage& lineage) = 0;
+  /// Returns whether it has had a use for them.
+  virtual bool keep(const Batch& batch, const Lineage& lineage) = 0;
 };
 
 }  // namespace setsuna

@@ -35,6 +35,7 @@ struct Profile {
   /// A daemon's configuration.
   std::string file;
   std::string output;
+  std::string rollup;
 };
 
 }  // namespace setsuna::share

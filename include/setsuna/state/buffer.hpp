@@ -61,6 +61,16 @@ class Buffer {
   std::optional<int64_t> drop_oldest();
   void set_reading(Reading reading);
 
+  // For a writer that is its own reader.
+
+  /// The key of its note in `progress`.
+  [[nodiscard]] const std::string& writer() const { return writer_; }
+  void forget_unwritten();
+  /// Ends the open chunk, and gives all, oldest first.
+  std::vector<Chunk> end_chunks();
+  /// One that has ended, if it is there.
+  void drop(const std::string& id);
+
   // For the reader.
 
   /// The oldest chunk, until `give_back` or `remove`. If there is none, the open one is ended once

@@ -34,6 +34,8 @@ class Store {
   /// Throws Error, and leaves the file as it is, if a later version has written it. With `syncs`, a
   /// commit outlasts a loss of power.
   void open(const std::string& path, bool syncs);
+  /// For notes that need not outlast it, but may be too many for memory.
+  void open_temporary();
   [[nodiscard]] bool is_open() const { return file_.has_value(); }
 
   /// It is called, on the editor's thread, for the first edit after a commit.
@@ -51,8 +53,23 @@ class Store {
   friend class Notebook;
   using Staged = std::map<std::pair<std::string, std::string>, std::optional<std::string>>;
 
+  /// One owner's keys from `first`, and before `end` if there is one.
+  struct Range {
+    [[nodiscard]] bool holds(const std::string& its_owner, const std::string& key) const {
+      return its_owner == owner && key >= first && (!end || key < *end);
+    }
+
+    std::string owner;
+    std::string first;
+    std::optional<std::string> end;
+  };
+  static Range starting_with(const std::string& owner, const std::string& prefix);
+  void run_on(std::string_view statement, const Range& range, const SqliteFile::ReadRow& read = {});
+
   void edit(const std::string& owner, Edit edit);
-  Notes read(const std::string& owner);
+  void erase(const Range& range);
+  Notes read(const Range& range);
+  void mark_edited();
 
   std::optional<SqliteFile> file_;
   std::multiset<std::string> claimed_;
@@ -60,6 +77,10 @@ class Store {
   std::mutex mutex_;
   /// By owner and key.
   Staged staged_;
+  /// After the last edit, where the next goes if they come in order.
+  Staged::iterator next_ = staged_.end();
+  /// They are erased before those.
+  std::vector<Range> erased_;
   std::atomic<bool> has_edits_ = false;
   std::function<void()> wake_;
 };
@@ -77,12 +98,25 @@ class Notebook {
   [[nodiscard]] bool is_kept() const { return store_.is_open(); }
   /// Whether there is another of its owner's.
   [[nodiscard]] bool is_shared() const { return store_.claimed_.count(*owner_) > 1; }
-  /// With the edits that wait. Throws Error.
-  [[nodiscard]] Notes read() const { return store_.read(*owner_); }
+
+  // These see the edits that wait, and throw Error.
+  [[nodiscard]] Notes read(const std::string& prefix = "") const {
+    return store_.read(Store::starting_with(*owner_, prefix));
+  }
+  [[nodiscard]] Notes read(const std::string& first, const std::string& end) const {
+    return store_.read({*owner_, first, end});
+  }
+  [[nodiscard]] std::optional<Note> find(const std::string& key) const {
+    Notes notes = read(key, key + '\0');
+    return notes.empty() ? std::nullopt : std::optional(std::move(notes.begin()->second));
+  }
 
   void edit(Edit change) const { store_.edit(*owner_, std::move(change)); }
   void put(std::string key, Note note) const { edit({std::move(key), std::move(note)}); }
   void erase(std::string key) const { edit({std::move(key), std::nullopt}); }
+  void erase_all(const std::string& prefix = "") const {
+    store_.erase(Store::starting_with(*owner_, prefix));
+  }
 
  private:
   Store& store_;

@@ -3,9 +3,9 @@
 #include "reorder.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
+#include "setsuna/formats/time_reader.hpp"
 #include "setsuna/record/nested.hpp"
 #include "setsuna/record/timestamp.hpp"
-#include "time_reader.hpp"
 
 namespace setsuna {
 namespace {

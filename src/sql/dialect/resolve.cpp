@@ -142,6 +142,8 @@ class Resolver {
     } else if (is_one_of(call.text, {"dateadd", "datediff", "date_trunc"})) {
       if (first.kind == Kind::column) first.kind = Kind::string;
       if (first.kind == Kind::string) check_time_unit(first.text);
+    } else if (call.text == "from_unixtime" && arguments.size() == 2) {
+      if (arguments[1].kind == Kind::string) check_unix_time_format(arguments[1].text);
     } else if (call.text == "newest") {
       if (arguments.size() > 1 || first.kind != Kind::column || first.label.empty()) {
         throw Error("newest() takes a stream's column, as in newest(limits.column0)");
@@ -173,6 +175,10 @@ class Speller {
 
 }  // namespace
 
+void resolve(Node& tree, std::string_view text, Connection& connection) {
+  Resolver(text, connection).resolve(tree);
+}
+
 Node read_query(std::string_view text, Connection& connection) {
   std::vector<std::string> names;
   for (const Window* window : connection.streams()) {
@@ -180,13 +186,13 @@ Node read_query(std::string_view text, Connection& connection) {
     names.insert(names.end(), window->schema().columns().begin(), window->schema().columns().end());
   }
   Node query = Parser(text, std::move(names)).statement();
-  Resolver(text, connection).resolve(query);
+  resolve(query, text, connection);
   return query;
 }
 
 Node read_condition(std::string_view text, Connection& connection) {
   Node condition = Parser(text, {}).lone_expression();
-  Resolver(text, connection).resolve(condition);
+  resolve(condition, text, connection);
   return condition;
 }
 

@@ -25,7 +25,7 @@ bool gives_number(const Node& call) {
   return find_aggregate(call.text) != nullptr || is_arithmetic(call.text) ||
          is_one_of(call.text,
                    {"to_number", "times_average", "datediff", "length", "instr", "julianday",
-                    "unixepoch", "random", "row_number", "rank", "dense_rank"});
+                    "unixepoch", "unix_timestamp", "random", "row_number", "rank", "dense_rank"});
 }
 
 bool reads_clock(const Node& node) {

@@ -8,7 +8,7 @@
 #include <span>
 #include <string>
 
-#include "key_map.hpp"
+#include "setsuna/base/key_map.hpp"
 #include "setsuna/record/key.hpp"
 #include "setsuna/record/number.hpp"
 

@@ -68,6 +68,7 @@ Connection::Connection(Duration timeout, StreamSource other_streams)
   sqlite3_exec(opened, "BEGIN", nullptr, nullptr, nullptr);
   add_value_functions(*this);
   add_time_functions(*this);
+  add_unix_time_functions(*this);
   add_aggregate_functions(*this);
 }
 

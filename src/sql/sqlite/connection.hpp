@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/time/time.h>
 #include <sqlite3.h>
 
 #include <map>
@@ -51,6 +52,8 @@ class Connection {
   /// What went wrong in the last call.
   [[nodiscard]] Error failure() const;
 
+  /// Of `from_unixtime` and `unix_timestamp`. None for the machine's.
+  std::optional<absl::TimeZone> zone;
   /// How many rows scans have read, for tests of plans.
   int64_t rows_visited = 0;
   /// The names of those that have been declared.

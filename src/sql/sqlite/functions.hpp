@@ -15,6 +15,7 @@ namespace setsuna::sql {
 
 void add_value_functions(Connection& connection);
 void add_time_functions(Connection& connection);
+void add_unix_time_functions(Connection& connection);
 void add_aggregate_functions(Connection& connection);
 
 /// The collations that put `9` before `10`, with words last and with words first.
@@ -28,6 +29,8 @@ std::optional<std::pair<Relation, RawFunction>> find_comparison(std::string_view
 
 /// Throws Error unless DATEADD and DATEDIFF know the unit.
 void check_time_unit(std::string_view unit);
+/// The same for a format of `from_unixtime`.
+void check_unix_time_format(std::string_view format);
 
 class Arguments {
  public:

@@ -12,13 +12,25 @@ namespace setsuna::sql {
 /// Reads SQLite's SELECT, with `:name` and `%name%` for fields of the current record.
 class Parser {
  public:
+  struct Rollup {
+    /// It has no FROM.
+    Node select;
+    std::string table;
+    std::vector<std::string> apps;
+    std::vector<std::string> spans;
+    std::vector<std::string> save_names;
+  };
+
   /// `names` may be used bare although they are keywords.
-  Parser(std::string_view sql, std::vector<std::string> names) : tokens_(sql, std::move(names)) {}
+  Parser(std::string_view sql, std::vector<std::string> names, Spelling spelling = Spelling::sql)
+      : tokens_(sql, std::move(names), spelling) {}
 
   /// The one statement that the text must be. Throws Error.
   Node statement();
   /// The same for one expression.
   Node lone_expression();
+  /// And for a rollup's SELECT.
+  Rollup rollup();
 
  private:
   /// Counts nesting while it lives, and refuses more than later passes can recurse into.
@@ -59,6 +71,12 @@ class Parser {
   Node order_by();
   Node limit();
   Node window();
+
+  // parse_rollup.cpp
+  Node rollup_item();
+  void rollup_clause(Rollup& rollup);
+  std::string glued_name(std::string_view what);
+  std::string span();
 
   // parse_expression.cpp
   Node expression(int weakest = 1);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "setsuna/base/error.hpp"
+#include "setsuna/sql/spelling.hpp"
 
 namespace setsuna::sql {
 
@@ -12,7 +13,8 @@ namespace setsuna::sql {
 Error error_at(std::string_view sql, size_t position, std::string_view message);
 
 struct Token {
-  enum class Type { word, quoted_name, string, blob, number, sign, end };
+  /// An amount is a number that runs into a word.
+  enum class Type { word, quoted_name, string, blob, number, amount, sign, end };
 
   Type type;
   /// Without quotes, where it had them.
@@ -29,7 +31,7 @@ bool is_reserved(const Token& token);
 class Tokens {
  public:
   /// `names` may be used bare although they are keywords. Throws Error.
-  Tokens(std::string_view sql, std::vector<std::string> names);
+  Tokens(std::string_view sql, std::vector<std::string> names, Spelling spelling);
 
   [[nodiscard]] const Token& peek(size_t ahead = 0) const;
   const Token& take();

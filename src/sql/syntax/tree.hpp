@@ -128,6 +128,11 @@ inline Node one_if(Node condition) {
               make(Kind::when, "", std::move(condition), make(Kind::number, "1")));
 }
 
+/// Where there are no tables, what a column names: `a.b` is a path.
+inline std::string path_of(const Node& column) {
+  return column.label.empty() ? column.text : column.label + "." + column.text;
+}
+
 /// One or more conditions with AND between.
 Node all_of(std::vector<Node> conditions);
 /// The parts of a condition that has AND between them.

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace setsuna::sql {
+namespace setsuna {
 
 /// A hash map whose entries stay where they are, and can be fetched into the cache step by step.
 template <typename Kept>
@@ -104,4 +104,4 @@ class KeyMap {
   const Entry* last_ = nullptr;
 };
 
-}  // namespace setsuna::sql
+}  // namespace setsuna

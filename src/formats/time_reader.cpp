@@ -1,4 +1,4 @@
-#include "time_reader.hpp"
+#include "setsuna/formats/time_reader.hpp"
 
 #include <absl/strings/str_replace.h>
 
@@ -16,9 +16,6 @@ using namespace std::chrono_literals;
 
 /// A bare clock that goes back further than a change from summer time has passed midnight.
 constexpr Duration longest_step_back = 2h;
-
-Instant to_instant(absl::Time time) { return Instant(Duration(absl::ToUnixMillis(time))); }
-absl::Time to_absl(Instant time) { return absl::FromUnixMillis(time.time_since_epoch().count()); }
 
 /// `20270102` or `20270102091320`, which as counts would be in 1970 and 2612.
 std::optional<Instant> read_packed(std::string_view text, absl::TimeZone zone) {
@@ -47,8 +44,7 @@ std::optional<Instant> read_epoch(std::string_view text) {
 
 TimeReader::TimeReader(const ReplaySettings& settings, bool by_table)
     : format_(settings.format),
-      zone_(settings.zone ? at_place("--timezone", [&] { return find_zone(*settings.zone); })
-                          : absl::LocalTimeZone()),
+      zone_(at_place("--timezone", [&] { return find_zone_or_local(settings.zone); })),
       by_table_(by_table) {
   if (format_) absl::StrReplaceAll({{"%%", "%%"}, {"%f", "%E*f"}}, &*format_);
 }

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <functional>
+
+#include "setsuna/base/counters.hpp"
+#include "setsuna/base/report.hpp"
+#include "setsuna/record/batch_editor.hpp"
+#include "setsuna/rollup/task_list.hpp"
+#include "setsuna/routing/steps.hpp"
+#include "setsuna/state/log.hpp"
+
+namespace setsuna {
+
+class RecordTimes;
+struct Bucket;
+struct Miss;
+
+/// Totals the records that go by, for each of its tasks, and makes rows of the totals. Engine
+/// thread only.
+///
+/// Each batch that it counts goes into its log. Now and then it puts the totals that have changed
+/// into notes, and cuts the log. All but `keep` must be called between deliveries, and the rows
+/// that they send must be routed before the next commit.
+class Rollup final : public Keeper {
+ public:
+  /// Takes rows, and bad records for those that it could not count.
+  using Send = std::function<void(Batch, const Lineage&)>;
+
+  /// The owners of its notes start with this.
+  static constexpr std::string_view notes_owner = "rollup ";
+
+  /// Notes what is wrong with its statements. It changes nothing outside.
+  Rollup(RollupSettings settings, Send send, RollupCounters& counters, Mistakes& mistakes);
+  Rollup(const Rollup&) = delete;
+  Rollup& operator=(const Rollup&) = delete;
+  ~Rollup() override;
+
+  /// `rollup NAME`.
+  [[nodiscard]] const std::string& name() const override { return name_; }
+  [[nodiscard]] const RollupSettings& settings() const { return settings_; }
+  [[nodiscard]] const RollupCounters& counters() const { return counters_; }
+
+  // Each throws Error. It goes on where one of its name has left off, or else keeps nothing for
+  // later.
+  void open(state::Store& store, state::Log& log, Instant now);
+  void open(Instant now);
+  [[nodiscard]] bool is_open() const { return tasks_.has_value(); }
+
+  bool keep(const Batch& batch, const Lineage& lineage) override;
+
+  /// When it next has rows to send, or totals to put away.
+  [[nodiscard]] Instant due() const;
+  void wake(Instant now);
+  /// Sends what cannot wait for another start, and saves the rest.
+  void close(Instant now);
+
+  [[nodiscard]] TaskList& tasks() { return *tasks_; }
+  /// See TaskList.
+  TaskList::Entry& add(std::string_view sql, sql::Spelling spelling, Instant now);
+  void set_state(TaskList::Entry& entry, TaskList::Entry::State state, Instant now);
+  static std::string save_names(const TaskList::Entry& entry);
+
+ private:
+  using Choose = std::function<bool(const Task&, const Bucket&)>;
+
+  void start(state::Store& store, Instant now);
+  bool count(const Batch& batch, const Lineage& lineage, std::map<uint32_t, Miss>& misses);
+  void pass_on(const Batch& batch, const std::map<uint32_t, Miss>& misses, const Lineage& lineage);
+  bool send_rows(Instant now, const Choose& is_wanted);
+  void save(Instant now);
+  void plan();
+  [[nodiscard]] bool has_long_log() const;
+
+  RollupSettings settings_;
+  std::string name_;
+  Send send_;
+  RollupCounters& counters_;
+  std::unique_ptr<RecordTimes> times_;
+  RepeatedFault misses_{"records that were not counted"};
+  BatchEditor editor_;
+
+  /// For the finished buckets of one that keeps nothing.
+  state::Store scratch_;
+  state::Log* log_ = nullptr;
+  std::optional<state::Notebook> notebook_;
+  std::optional<TaskList> tasks_;
+
+  Instant next_flush_;
+  Instant due_ = Instant::max();
+  /// The log's size at which the totals are saved.
+  int64_t most_log_bytes_ = 0;
+};
+
+}  // namespace setsuna

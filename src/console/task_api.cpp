@@ -1,0 +1,160 @@
+#include "task_api.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <array>
+
+#include "setsuna/base/names.hpp"
+#include "setsuna/base/text.hpp"
+
+namespace setsuna {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Task = TaskList::Entry;
+
+constexpr auto spelling = sql::Spelling::easy_total;
+constexpr size_t longest_name = 200;
+
+/// One request, on the engine thread.
+struct Call {
+  [[nodiscard]] const std::string* parameter(std::string_view name) const {
+    const auto found = std::ranges::find(form, name, &Form::value_type::first);
+    return found != form.end() ? &found->second : nullptr;
+  }
+
+  /// All, or the one that the request names.
+  [[nodiscard]] std::vector<Rollup*> rollups() const {
+    std::vector<Rollup*> all = desk.rollups();
+    const std::string* name = parameter("rollup");
+    if (name == nullptr) return all;
+    std::erase_if(all,
+                  [&](const Rollup* each) { return !same_name(each->settings().name, *name); });
+    if (all.empty()) throw Error("there is no rollup {}", excerpt(*name));
+    return all;
+  }
+
+  [[nodiscard]] std::pair<Rollup&, Task&> task() const {
+    const std::string* key = parameter("key");
+    const std::string* sql = parameter("sql");
+    if ((key == nullptr) == (sql == nullptr)) throw Error("give either sql or key");
+    for (Rollup* rollup : rollups()) {
+      TaskList& tasks = rollup->tasks();
+      if (Task* found = key != nullptr ? tasks.find(*key) : tasks.find(*sql, spelling))
+        return {*rollup, *found};
+    }
+    throw Error("there is no such task");
+  }
+
+  const Form& form;
+  Desk& desk;
+  Json& reply;
+};
+
+void describe(const Task& task, Json& out) {
+  out["key"] = task.key;
+  out["saveAs"] = Rollup::save_names(task);
+  out["sql"] = task.sql;
+}
+
+void add(const Call& call) {
+  const std::string* sql = call.parameter("sql");
+  const std::string* name = call.parameter("name");
+  if (sql == nullptr) throw Error("it needs the parameter sql");
+  if (name != nullptr && name->size() > longest_name)
+    throw Error("the name is longer than the limit of {} bytes", longest_name);
+  const std::vector<Rollup*> rollups = call.rollups();
+  if (rollups.empty()) throw Error("the file has no <rollup> to hold it");
+  Task& task = rollups[0]->add(*sql, spelling, call.desk.now());
+  if (name != nullptr) {
+    task.name = *name;
+    rollups[0]->tasks().save(task);
+  }
+  describe(task, call.reply);
+  call.desk.commit();
+}
+
+template <Task::State state>
+void set_state(const Call& call) {
+  const auto [rollup, task] = call.task();
+  if (state == Task::State::removed && task.is_fixed)
+    throw Error("the configuration has this task: take it out there, or pause it");
+  rollup.set_state(task, state, call.desk.now());
+  call.desk.commit();
+}
+
+void list(const Call& call) {
+  Json texts = Json::object();
+  Json tasks = Json::array();
+  for (Rollup* rollup : call.rollups()) {
+    for (const Task& task : rollup->tasks().entries()) {
+      if (task.state == Task::State::removed) continue;
+      texts[task.key] = task.sql;
+      Json& details = tasks.emplace_back();
+      describe(task, details);
+      details["name"] = task.name;
+      details["rollup"] = rollup->settings().name;
+      details["state"] = task.state == Task::State::paused ? "paused" : "running";
+    }
+  }
+  call.reply["sql"] = std::move(texts);
+  call.reply["tasks"] = std::move(tasks);
+}
+
+void stats(const Call& call) {
+  Json& data = call.reply["data"];
+  data["start_time"] = call.desk.started().time_since_epoch() / std::chrono::seconds(1);
+  const std::vector<Rollup*> rollups = call.rollups();
+  for (const auto& [name, counter] : RollupCounters::all) {
+    int64_t sum = 0;
+    for (const Rollup* rollup : rollups) sum += (rollup->counters().*counter).get();
+    data[name] = sum;
+  }
+}
+
+void reload(const Call& call) {
+  if (!call.desk.reload()) throw Error("the file was not reloaded; the log says why");
+}
+
+struct Action {
+  std::string_view name;
+  void (*perform)(const Call&);
+  std::string_view parameters;
+};
+
+constexpr std::array actions{
+    Action{"task/add", add, "sql name rollup"},
+    Action{"task/list", list, "rollup"},
+    Action{"task/remove", set_state<Task::State::removed>, "sql key rollup"},
+    Action{"task/pause", set_state<Task::State::paused>, "sql key rollup"},
+    Action{"task/start", set_state<Task::State::running>, "sql key rollup"},
+    Action{"server/stats", stats, "rollup"},
+    Action{"server/reload", reload, ""}};
+
+/// A stray one is mostly the rest of the SQL, after an `&` that was not encoded.
+void check_parameters(const Action& action, const Form& form) {
+  for (const auto& [name, value] : form) {
+    if (std::ranges::count(split(action.parameters, " "), name) == 0)
+      throw Error("{} has no parameter \"{}\"; to send an & in a value, use curl --data-urlencode",
+                  action.name, excerpt(name));
+    if (std::ranges::count(form, name, &Form::value_type::first) > 1)
+      throw Error("{} is given twice", name);
+  }
+}
+
+}  // namespace
+
+std::string answer_task_api(std::string_view action, const Form& form, Control& control) {
+  Json reply{{"status", "ok"}};
+  try {
+    const auto* known = std::ranges::find(actions, action, &Action::name);
+    if (known == actions.end()) throw Error("unknown action: {}", excerpt(action));
+    check_parameters(*known, form);
+    control.run([&](Desk& desk) { known->perform({form, desk, reply}); });
+  } catch (const Error& error) {
+    reply = {{"status", "error"}, {"message", error.what()}};
+  }
+  return reply.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace setsuna

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "setsuna/engine/control.hpp"
+#include "setsuna/formats/form.hpp"
+
+namespace setsuna {
+
+/// Does one of EasyTotal's actions, such as `task/add`, and gives the reply as JSON. A failure is a
+/// reply too.
+std::string answer_task_api(std::string_view action, const Form& form, Control& control);
+
+}  // namespace setsuna

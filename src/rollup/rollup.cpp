@@ -1,0 +1,223 @@
+#include "setsuna/rollup/rollup.hpp"
+
+#include "record_times.hpp"
+#include "setsuna/base/text.hpp"
+#include "setsuna/record/json.hpp"
+#include "task.hpp"
+
+namespace setsuna {
+namespace {
+
+using namespace std::chrono_literals;
+using Emit = RollupSettings::Emit;
+using State = TaskList::Entry::State;
+
+constexpr Duration quiet_time = 2s;
+
+/// The log may grow to this, and by this for each group in memory, before all is saved early. So
+/// that costs little for each record, and a restart has little to replay.
+constexpr int64_t least_log_bytes = 64 << 20;
+constexpr int64_t log_bytes_per_group = 1024;
+
+/// When all that is to come for it should have come.
+Instant final_at(const Bucket& bucket) {
+  return std::max(bucket.period.end, bucket.changed + quiet_time);
+}
+
+}  // namespace
+
+Rollup::Rollup(RollupSettings settings, Send send, RollupCounters& counters, Mistakes& mistakes)
+    : settings_(std::move(settings)),
+      name_(std::string(notes_owner) + settings_.name),
+      send_(std::move(send)),
+      counters_(counters),
+      times_(std::make_unique<RecordTimes>(settings_.time)) {
+  for (const RollupSettings::Statement& statement : settings_.statements)
+    mistakes.attempt(statement.place, [&] { TaskList::check(settings_, statement.sql); });
+}
+
+Rollup::~Rollup() { misses_.summarize(); }
+
+void Rollup::open(state::Store& store, state::Log& log, Instant now) {
+  log_ = &log;
+  start(store, now);
+}
+
+void Rollup::open(Instant now) {
+  scratch_.open_temporary();
+  start(scratch_, now);
+}
+
+void Rollup::start(state::Store& store, Instant now) {
+  tasks_.emplace(settings_, notebook_.emplace(store, name_));
+  if (log_ != nullptr) {
+    log_->replay([&](const Batch& batch) {
+      Misses told_before;
+      count(batch, {}, told_before);
+    });
+  }
+  save(now);
+
+  std::vector<const TaskList::Entry*> fixed;
+  for (const RollupSettings::Statement& statement : settings_.statements) {
+    TaskList::Entry& entry = tasks_->add(statement.sql, sql::Spelling::rollup, now);
+    if (!std::exchange(entry.is_fixed, true)) tasks_->save(entry);
+    fixed.push_back(&entry);
+  }
+  for (TaskList::Entry& entry : tasks_->entries()) {
+    if (entry.is_fixed && entry.task && std::ranges::count(fixed, &entry) == 0)
+      set_state(entry, State::removed, now);
+  }
+  next_flush_ = now + settings_.flush_interval;
+  plan();
+}
+
+bool Rollup::keep(const Batch& batch, const Lineage& lineage) {
+  Misses misses;
+  if (!count(batch, lineage, misses)) return false;
+  if (log_ != nullptr) log_->add(batch);
+  counters_.records.bump(batch.view().size());
+  if (settings_.emit == Emit::final) due_ = std::min(due_, batch.view().time(0) + quiet_time);
+  if (!misses.empty()) pass_on(batch, misses, lineage);
+  return true;
+}
+
+/// Returns whether any task has read it.
+bool Rollup::count(const Batch& batch, const Lineage& lineage, Misses& misses) {
+  std::span<const Instant> times;
+  for (const TaskList::Entry& entry : tasks_->entries()) {
+    const auto app = entry.state == State::running ? entry.task->app_for(batch.tag) : std::nullopt;
+    if (!app) continue;
+    if (times.empty()) times = times_->of(batch);
+    entry.task->count(batch, *app, times, lineage, misses);
+  }
+  return !times.empty();
+}
+
+void Rollup::pass_on(const Batch& batch, const Misses& misses, const Lineage& lineage) {
+  std::vector<uint32_t> indexes;
+  std::vector<std::string> causes;
+  for (const auto& [index, miss] : misses) {
+    (miss.kind == Miss::Kind::late ? counters_.late : counters_.failed).bump();
+    indexes.push_back(index);
+    causes.push_back(miss.kind == Miss::Kind::late
+                         ? "it is late: the totals of its period are no longer kept"
+                     : miss.kind == Miss::Kind::no_time
+                         ? fmt::format("its {} cannot be read as a time", times_->column())
+                         : "an expression failed: " + miss.failure);
+  }
+  std::string first;
+  JsonRecordWriter().append(first, {batch.columns, batch.view(), indexes[0]});
+  misses_.add(fmt::format("{}: {} not counted: {}\n  {}", name_,
+                          count_of(std::ssize(indexes), "record"), causes[0], excerpt(first)));
+  // They have been to the label for bad records, and would only come back from it.
+  if (batch.is_bad) return;
+  Batch bad = with_errors(editor_.select(batch, indexes),
+                          [&](uint32_t index) { return Field{causes[index]}; });
+  bad.is_bad = true;
+  send_(std::move(bad), lineage);
+}
+
+bool Rollup::has_long_log() const { return log_ != nullptr && log_->bytes() > most_log_bytes_; }
+
+Instant Rollup::due() const { return has_long_log() ? Instant() : due_; }
+
+void Rollup::wake(Instant now) {
+  const bool flushes = now >= next_flush_;
+  if (flushes) next_flush_ = now + settings_.flush_interval;
+  const bool has_sent = send_rows(now, [&](const Task& /*task*/, const Bucket& bucket) {
+    return settings_.emit == Emit::final ? final_at(bucket) <= now : flushes;
+  });
+  // It may have more groups by now, and so room for a longer log.
+  if (has_long_log()) plan();
+  if (has_sent || flushes || has_long_log()) save(now);
+  plan();
+}
+
+void Rollup::close(Instant now) {
+  send_rows(now, [&](const Task& /*task*/, const Bucket& bucket) {
+    return log_ == nullptr || settings_.emit != Emit::final || bucket.period.end <= now;
+  });
+  if (log_ != nullptr) save(now);
+}
+
+/// Returns whether it has chosen any bucket.
+bool Rollup::send_rows(Instant now, const Choose& is_wanted) {
+  std::vector<std::pair<Task*, Bucket*>> chosen;
+  for (const TaskList::Entry& entry : tasks_->entries()) {
+    for (Bucket* bucket : entry.task ? entry.task->totals().buckets() : std::vector<Bucket*>()) {
+      if (!bucket->unsent.empty() && is_wanted(*entry.task, *bucket))
+        chosen.emplace_back(entry.task.get(), bucket);
+    }
+  }
+  std::ranges::stable_sort(chosen, {}, [](const auto& each) { return each.second->period.start; });
+  for (const auto& [task, bucket] : chosen) {
+    Lineage lineage = task->lineage();
+    lineage.push_back(name_);
+    for (Batch& rows : task->take_rows(*bucket, now)) {
+      counters_.rows.bump(rows.view().size());
+      send_(std::move(rows), lineage);
+    }
+  }
+  return !chosen.empty();
+}
+
+void Rollup::save(Instant now) {
+  for (const TaskList::Entry& entry : tasks_->entries()) {
+    if (!entry.task) continue;
+    entry.task->totals().save(now, log_ != nullptr);
+    entry.task->totals().purge(now - settings_.retain);
+  }
+  tasks_->purge(now - settings_.retain);
+  log_ != nullptr ? log_->cut() : scratch_.commit();
+}
+
+void Rollup::plan() {
+  int64_t tasks = 0;
+  int64_t groups = 0;
+  due_ = next_flush_;
+  for (const TaskList::Entry& entry : tasks_->entries()) {
+    if (!entry.task) continue;
+    ++tasks;
+    for (const Bucket* bucket : entry.task->totals().buckets()) {
+      groups += static_cast<int64_t>(bucket->groups.size());
+      if (settings_.emit == Emit::final && !bucket->unsent.empty())
+        due_ = std::min(due_, final_at(*bucket));
+    }
+  }
+  if (settings_.emit == Emit::at_end) due_ = Instant::max();
+  most_log_bytes_ = least_log_bytes + groups * log_bytes_per_group;
+  counters_.tasks.set(tasks);
+  counters_.groups.set(groups);
+}
+
+// The log is replayed for the tasks that the notes have, so it is cut whenever those change.
+
+TaskList::Entry& Rollup::add(std::string_view sql, sql::Spelling spelling, Instant now) {
+  TaskList::Entry& entry = tasks_->add(sql, spelling, now);
+  save(now);
+  plan();
+  return entry;
+}
+
+void Rollup::set_state(TaskList::Entry& entry, State state, Instant now) {
+  if (state == State::removed) {
+    send_rows(
+        now, [&](const Task& task, const Bucket& /*bucket*/) { return &task == entry.task.get(); });
+    entry.task->totals().save(now, true);
+    entry.task.reset();
+    entry.since = now;
+  }
+  entry.state = state;
+  tasks_->save(entry);
+  save(now);
+  plan();
+}
+
+std::string Rollup::save_names(const TaskList::Entry& entry) {
+  std::vector<std::string> names = entry.task->definition().save_names;
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return join(names, ",");
+}
+
+}  // namespace setsuna

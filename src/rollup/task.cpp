@@ -1,0 +1,154 @@
+#include "task.hpp"
+
+#include "record_times.hpp"
+#include "setsuna/base/names.hpp"
+#include "setsuna/base/text.hpp"
+#include "setsuna/record/key.hpp"
+#include "setsuna/record/zone.hpp"
+
+namespace setsuna {
+namespace {
+
+/// For a tag of one part, and for a stream.
+constexpr std::string_view default_app = "default";
+
+std::string_view take_last_part(std::string_view& tag) {
+  const size_t dot = tag.rfind('.');
+  const std::string_view part = tag.substr(dot + 1);
+  tag = tag.substr(0, dot == std::string_view::npos ? 0 : dot);
+  return part;
+}
+
+}  // namespace
+
+Task::Task(Definition definition, const std::string& key, const RollupSettings& settings,
+           const state::Notebook& notebook)
+    : definition_(std::move(definition)),
+      settings_(settings),
+      zone_(find_zone_or_local(settings.time.zone)),
+      formulas_(zone_),
+      rows_(definition_, zone_),
+      totals_(notebook, definition_, key, zone_),
+      arguments_(definition_.statement.totals.size()),
+      joined_(arguments_.size()) {
+  const sql::RollupStatement& statement = definition_.statement;
+  for (const auto& [name, pattern] : settings.streams) {
+    if (same_name(name, statement.table)) tags_ = &pattern;
+  }
+  if (!settings.has_tags && (tags_ == nullptr || !statement.apps.empty()))
+    throw Error("here the only table is {}, and there are no apps", settings.streams.at(0).first);
+
+  if (statement.where) formulas_.add_condition(*statement.where);
+  for (const std::string& text : statement.keys) formulas_.add_value(text);
+  for (const auto& total : statement.totals) {
+    total.kind->make_tally(Value(total.setting));
+    for (const std::string& text : total.arguments) formulas_.add_value(text);
+  }
+  Columns named = formulas_.named_columns();
+  for (const std::string& name : statement.last_fields) {
+    if (!has_name(named, name)) named.push_back(name);
+  }
+  if (settings.time.column && !same_name(*settings.time.column, time_name))
+    named.push_back(*settings.time.column);
+  awaited_.emplace("the rollup of " + statement.table, std::move(named));
+}
+
+std::optional<std::string> Task::app_for(std::string_view tag) const {
+  const sql::RollupStatement& statement = definition_.statement;
+  std::string_view rest = tag;
+  const std::string_view table = take_last_part(rest);
+  if (tags_ != nullptr ? !tags_->fits(tag) : !same_name(table, statement.table))
+    return std::nullopt;
+  const std::string_view app = rest.empty() ? default_app : take_last_part(rest);
+  if (!statement.apps.empty() && std::ranges::count(statement.apps, app) == 0) return std::nullopt;
+  return std::string(tags_ != nullptr ? default_app : app);
+}
+
+void Task::count(const Batch& batch, const std::string& app, std::span<const Instant> times,
+                 const Lineage& lineage, Misses& misses) {
+  for (const std::string& maker : lineage) {
+    if (std::ranges::count(lineage_, maker) == 0) lineage_.push_back(maker);
+  }
+  awaited_->see(batch);
+  formulas_.start(batch);
+  std::vector<Totals::Series>& all_series = totals_.series_of(app);
+  const Instant now = batch.view().time(batch.view().size() - 1);
+  for (uint32_t index = 0; index < times.size(); ++index) {
+    try {
+      if (!read(index)) continue;
+    } catch (const Error& error) {
+      misses.emplace(index, Miss{Miss::Kind::failure, error.what()});
+      continue;
+    }
+    if (times[index] == RecordTimes::unreadable) {
+      misses.emplace(index, Miss{Miss::Kind::no_time});
+      continue;
+    }
+    for (Totals::Series& series : all_series) {
+      if (Bucket* const bucket = totals_.bucket_at(series, times[index])) {
+        add(totals_.change(*bucket, key_, now), index, times[index]);
+      } else {
+        misses.emplace(index, Miss{Miss::Kind::late});
+      }
+    }
+  }
+  copy_last_records(batch);
+}
+
+/// Returns whether it passes.
+bool Task::read(uint32_t index) {
+  if (!formulas_.passes(index)) return false;
+  const sql::RollupStatement& statement = definition_.statement;
+  size_t formula = 0;
+  key_.clear();
+  while (formula < statement.keys.size()) append_key(key_, formulas_.value(formula++, index));
+  for (size_t i = 0; i < arguments_.size(); ++i) {
+    const sql::RollupStatement::Total& total = statement.totals[i];
+    if (total.arguments.size() == 1) {
+      arguments_[i] = total.kind->input(formulas_.value(formula++, index));
+      continue;
+    }
+    bool has_value = false;
+    joined_[i].clear();
+    for (const size_t end = formula + total.arguments.size(); formula < end; ++formula) {
+      const Value part = formulas_.value(formula, index);
+      has_value = has_value || !part.is_null();
+      append_key(joined_[i], part);
+    }
+    arguments_[i] = has_value ? Value(joined_[i]) : Value();
+  }
+  return true;
+}
+
+void Task::add(Group& group, uint32_t index, Instant time) {
+  ++group.records;
+  for (size_t i = 0; i < arguments_.size(); ++i) {
+    if (!arguments_[i].is_null()) group.tallies[i]->add(arguments_[i], time);
+  }
+  if (!group.last || time < group.last->time) return;
+  group.last->time = time;
+  if (!std::exchange(group.last->index, index)) newest_.push_back(group.last.get());
+}
+
+void Task::copy_last_records(const Batch& batch) {
+  for (Group::Last* last : newest_) {
+    builder_.add_all(batch.view(), *std::exchange(last->index, std::nullopt));
+    builder_.end_record(last->time);
+    last->record = builder_.finish(batch.columns);
+  }
+  newest_.clear();
+}
+
+std::vector<Batch> Task::take_rows(Bucket& bucket, Instant now) {
+  std::vector<Batch> batches = rows_.write(bucket, now);
+  const std::string tag =
+      fmt::format("{}{}.{}", settings_.tag_prefix, bucket.app,
+                  definition_.save_name(bucket.span, bucket.period.start, zone_));
+  for (Batch& batch : batches) batch.tag = tag;
+  bucket.unsent = {};
+  ++bucket.round;
+  bucket.is_round_unsaved = true;
+  return batches;
+}
+
+}  // namespace setsuna

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "row_writer.hpp"
+#include "setsuna/record/awaited_columns.hpp"
+#include "setsuna/rollup/settings.hpp"
+#include "setsuna/routing/steps.hpp"
+#include "totals.hpp"
+
+namespace setsuna {
+
+/// Why records of one batch were not counted, by their places in it.
+struct Miss {
+  enum class Kind { no_time, late, failure };
+
+  Kind kind;
+  std::string failure;
+};
+using Misses = std::map<uint32_t, Miss>;
+
+/// One SQL statement at work.
+class Task {
+ public:
+  /// The settings and the notebook outlive it. Throws Error.
+  Task(Definition definition, const std::string& key, const RollupSettings& settings,
+       const state::Notebook& notebook);
+
+  [[nodiscard]] const Definition& definition() const { return definition_; }
+  [[nodiscard]] Totals& totals() { return totals_; }
+  /// Of all that it has counted.
+  [[nodiscard]] const Lineage& lineage() const { return lineage_; }
+
+  /// The app for which it counts the records of a tag, if it does.
+  [[nodiscard]] std::optional<std::string> app_for(std::string_view tag) const;
+  /// `times` are the records' own.
+  void count(const Batch& batch, const std::string& app, std::span<const Instant> times,
+             const Lineage& lineage, Misses& misses);
+
+  /// The rows of the groups that have changed, which then count as sent.
+  std::vector<Batch> take_rows(Bucket& bucket, Instant now);
+
+ private:
+  bool read(uint32_t index);
+  void add(Group& group, uint32_t index, Instant time);
+  void copy_last_records(const Batch& batch);
+
+  Definition definition_;
+  const RollupSettings& settings_;
+  absl::TimeZone zone_;
+  /// If it names a stream, that one's.
+  const TagPattern* tags_ = nullptr;
+  /// Its keys, and then the arguments of its totals.
+  sql::Formulas formulas_;
+  std::optional<AwaitedColumns> awaited_;
+  RowWriter rows_;
+  Totals totals_;
+  Lineage lineage_;
+
+  // Of the record that is being counted.
+  std::string key_;
+  std::vector<Value> arguments_;
+  /// For each total of several arguments.
+  std::vector<std::string> joined_;
+
+  /// Those whose last record is in the batch that is being counted.
+  std::vector<Group::Last*> newest_;
+  BatchBuilder builder_;
+};
+
+}  // namespace setsuna

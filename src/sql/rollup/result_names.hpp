@@ -1,0 +1,15 @@
+#pragma once
+
+#include "setsuna/record/batch.hpp"
+#include "syntax/tree.hpp"
+
+namespace setsuna::sql {
+
+/// The field that an item names in `exclude(…)`, if it is that. Throws Error.
+std::optional<std::string> excluded_by(const Node& item);
+
+/// Gives each item its name, and returns the terms of GROUP BY that no item shows as items of their
+/// own. A term that names an item or its place becomes that item's expression. Throws Error.
+std::vector<Node> name_results(Node& select, const Columns& taken);
+
+}  // namespace setsuna::sql
