@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import msgpack
+import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 BINARY = Path(os.environ.get("SETSUNA", ROOT / "build" / "setsuna"))
@@ -129,6 +130,15 @@ def script(body, name="script"):
     path.write_text(f"#!/bin/sh\n{body}\n")
     path.chmod(0o755)
     return str(path)
+
+
+def small_disk(size):
+    """What to start setsuna inside, so that the folder `disk` has only this much room."""
+    if subprocess.run(["unshare", "-rm", "true"], capture_output=True).returncode != 0:
+        pytest.skip("this machine allows no mount namespace")
+    Path("disk").mkdir()
+    return ["unshare", "-rm", "sh", "-c", f'mount -t tmpfs -o size={size} none disk && exec "$@"',
+            "-"]
 
 
 def wait_until(condition):

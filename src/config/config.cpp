@@ -164,13 +164,14 @@ class ConfigReader {
     return block;
   }
 
-  /// Sets the block's pattern, and gives its text.
+  /// Sets the block's pattern, and gives its text if that is good.
   std::string take_from(Section& section, Block& block) {
     const auto from = section.take("from", mistakes_);
     if (!from) return "";
     std::string text = value_for(*from, "PATTERN");
+    const size_t before = mistakes_.size();
     block.pattern = read_pattern(from->place, text);
-    return text;
+    return mistakes_.size() == before ? text : "";
   }
 
   Block read_rollup(Section& section) {
@@ -187,14 +188,10 @@ class ConfigReader {
   }
 
   void name_streams_to_rollups() {
-    std::vector<std::pair<std::string, TagPattern>> streams;
-    for_each_block(pipeline_, [&](const Block& block) {
-      if (block.kind == Block::Kind::stream) streams.emplace_back(block.stream.name, block.pattern);
-    });
     for_each_block(pipeline_, [&](Block& block) {
       if (block.kind != Block::Kind::rollup) return;
-      block.rollup.streams = streams;
-      block.fingerprint += stream_patterns_;
+      block.rollup.streams = stream_patterns_;
+      block.fingerprint += join(block.rollup.reading(), "\n");
     });
   }
 
@@ -212,7 +209,7 @@ class ConfigReader {
 
   Block read_stream(Section& section) {
     Block block{.kind = Block::Kind::stream, .place = section.place};
-    stream_patterns_ += section.argument + "\n" + take_from(section, block) + "\n";
+    const std::string from = take_from(section, block);
     for (const Entry& entry : section.entries) {
       if (has_name(rule_keys(), entry.key))
         mistakes_.add(entry.place, entry.key + " belongs in a <rule> inside the stream");
@@ -230,6 +227,7 @@ class ConfigReader {
     for_each_inside(section, {"rule"}, [&](Section& rule) {
       block.stream.rules.push_back(read_rule(rule, block.stream.name));
     });
+    stream_patterns_.emplace_back(block.stream.name, from);
     claim_name(streams_, "stream", block.stream.name, section.place);
     return block;
   }
@@ -264,7 +262,7 @@ class ConfigReader {
   std::map<std::string, std::string> rules_;
   std::map<std::string, std::string> rollups_;
   /// The names and patterns of all streams, on which rollups depend.
-  std::string stream_patterns_;
+  std::vector<std::pair<std::string, std::string>> stream_patterns_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "setsuna/console/console.hpp"
 
+#include <absl/strings/str_replace.h>
 #include <unistd.h>
 
 #include "setsuna/base/text.hpp"
@@ -11,6 +12,19 @@ namespace setsuna {
 namespace {
 
 constexpr std::string_view api_path = "/api/";
+
+/// `curl -d` sends SQL as it was typed. A form that has been encoded has no space, so one that has
+/// means its `+` and its `%`, but for those escapes that a person would have written.
+std::string encoded(std::string_view form) {
+  if (form.find(' ') == std::string_view::npos) return std::string(form);
+  return absl::StrReplaceAll(std::string(form), {{"%25", "%25"},
+                                                 {"%26", "%26"},
+                                                 {"%2B", "%2B"},
+                                                 {"%2b", "%2B"},
+                                                 {"%", "%25"},
+                                                 {"+", "%2B"},
+                                                 {"&&", "%26%26"}});
+}
 
 class Console final : public Attendant, HttpService {
  public:
@@ -45,7 +59,7 @@ class Console final : public Attendant, HttpService {
     read_form(request.query, form);
     lower_ascii(request.content_type).starts_with("multipart/")
         ? read_multipart(request.content_type, body, form)
-        : read_form(trim(body), form);
+        : read_form(encoded(trim(body)), form);
     return {"application/json",
             answer_task_api(join(split(request.path.substr(api_path.size()), "/"), "/"), form,
                             *control_)};

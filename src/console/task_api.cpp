@@ -49,6 +49,8 @@ struct Call {
   const Form& form;
   Desk& desk;
   Json& reply;
+  /// The reply waits for it, if it is set.
+  std::future<bool>& reloaded;
 };
 
 void describe(const Task& task, Json& out) {
@@ -71,6 +73,7 @@ void add(const Call& call) {
     rollups[0]->tasks().save(task);
   }
   describe(task, call.reply);
+  if (task.state == Task::State::paused) call.reply["state"] = "paused";
   call.desk.commit();
 }
 
@@ -112,9 +115,7 @@ void stats(const Call& call) {
   }
 }
 
-void reload(const Call& call) {
-  if (!call.desk.reload()) throw Error("the file was not reloaded; the log says why");
-}
+void reload(const Call& call) { call.reloaded = call.desk.reload_soon(); }
 
 struct Action {
   std::string_view name;
@@ -131,12 +132,12 @@ constexpr std::array actions{
     Action{"server/stats", stats, "rollup"},
     Action{"server/reload", reload, ""}};
 
-/// A stray one is mostly the rest of the SQL, after an `&` that was not encoded.
+/// A stray one may be the rest of the SQL, after an `&` that was not encoded.
 void check_parameters(const Action& action, const Form& form) {
   for (const auto& [name, value] : form) {
     if (std::ranges::count(split(action.parameters, " "), name) == 0)
-      throw Error("{} has no parameter \"{}\"; to send an & in a value, use curl --data-urlencode",
-                  action.name, excerpt(name));
+      throw Error("{} has no parameter \"{}\"; it takes {}, in a form or the query", action.name,
+                  excerpt(name), action.parameters.empty() ? "none" : action.parameters);
     if (std::ranges::count(form, name, &Form::value_type::first) > 1)
       throw Error("{} is given twice", name);
   }
@@ -150,7 +151,10 @@ std::string answer_task_api(std::string_view action, const Form& form, Control& 
     const auto* known = std::ranges::find(actions, action, &Action::name);
     if (known == actions.end()) throw Error("unknown action: {}", excerpt(action));
     check_parameters(*known, form);
-    control.run([&](Desk& desk) { known->perform({form, desk, reply}); });
+    std::future<bool> reloaded;
+    control.run([&](Desk& desk) { known->perform({form, desk, reply, reloaded}); });
+    if (reloaded.valid() && !reloaded.get())
+      throw Error("the file was not reloaded; the log says why");
   } catch (const Error& error) {
     reply = {{"status", "error"}, {"message", error.what()}};
   }

@@ -34,6 +34,13 @@ void keep_named_columns(StandingRule& rule) {
   }
 }
 
+Rollup::Sequel sequel_of(const Rollup& rollup, const Wiring* next) {
+  if (next == nullptr) return Rollup::Sequel::exit;
+  const auto has_its_name = [&](const auto& each) { return each->rollup.name() == rollup.name(); };
+  return std::ranges::any_of(next->rollups, has_its_name) ? Rollup::Sequel::successor
+                                                          : Rollup::Sequel::nothing;
+}
+
 /// Returns whether there were any.
 bool report_columns_that_never_came(const Window& window) {
   for (const std::string& name : window.schema().awaited())
@@ -296,13 +303,14 @@ void Engine::wake_rollups() {
   }
 }
 
-/// Those that the next wiring, if there is one, does not have. One may count the rows of those
-/// before it.
+/// Those that the next wiring, if there is one, does not have. One may count the rows of another.
 void Engine::close_rollups(const Wiring* next) {
-  for (const auto& each : wiring().rollups) {
-    if (next != nullptr && std::ranges::count(next->rollups, each) > 0) continue;
-    each->rollup.close(now());
-    route_produce();
+  for (bool has_sent = true; std::exchange(has_sent, false);) {
+    for (const auto& each : wiring().rollups) {
+      if (next != nullptr && std::ranges::count(next->rollups, each) > 0) continue;
+      has_sent = each->rollup.close(now(), sequel_of(each->rollup, next)) || has_sent;
+      route_produce();
+    }
   }
 }
 

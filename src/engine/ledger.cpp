@@ -18,6 +18,8 @@ constexpr Duration busy_delay = 2ms;
 constexpr Duration retry_delay = 100ms;
 constexpr size_t most_unwritten = 1UL << 20;
 
+constexpr std::string_view log_owner = "log of ";
+
 constexpr Duration disk_look_interval = 50ms;
 /// With less, the store's log could take the room that is needed to empty it.
 constexpr int64_t tight_disk_bytes = 4 << 20;
@@ -53,7 +55,8 @@ void Ledger::set_outboxes(std::vector<NamedOutbox> outboxes) {
 
 state::Log& Ledger::log(const std::string& name) {
   const std::filesystem::path folder = folder_ / "logs" / fmt::format("{:016x}", stable_hash(name));
-  return logs_.try_emplace(name, folder, store_, name + "\nlog", syncs_).first->second;
+  return logs_.try_emplace(name, folder, store_, std::string(log_owner) + name, syncs_)
+      .first->second;
 }
 
 void Ledger::close_all(const std::vector<Outbox*>& outboxes, Duration patience) {
@@ -65,8 +68,9 @@ void Ledger::close_all(const std::vector<Outbox*>& outboxes, Duration patience) 
 
 void Ledger::forget_unclaimed() {
   for (const std::string& owner : store_.unclaimed()) {
-    if (owner.starts_with(Rollup::notes_owner)) continue;
     const state::Notebook notebook(store_, owner);
+    if (owner.starts_with(Rollup::notes_owner)) Rollup::tell_of_absence(owner, notebook);
+    if (owner.starts_with(Rollup::notes_owner) || owner.starts_with(log_owner)) continue;
     const state::Notes notes = notebook.read();
     notebook.erase_all();
     if (owner.starts_with(unfinished_events) && !notes.empty()) {
@@ -135,6 +139,7 @@ void Ledger::commit() {
         error.what()));
   }
   if (has_failed_ || free_bytes() < tight_disk_bytes) store_.shrink();
+  for (auto& [name, log] : logs_) log.set_free_bytes(free_bytes());
   for (const NamedOutbox& named : outboxes_) named.outbox->make_room(has_failed_);
 }
 

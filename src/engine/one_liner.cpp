@@ -14,18 +14,25 @@ InputSettings as_server(InputSettings input, const char* type, const Endpoint& e
   return input;
 }
 
-/// Its rows are printed.
+/// Its rows are printed, with their tags if they may be of several tasks.
 void add_rollup(const OneLiner& line, const std::string& table, Pipeline& pipeline) {
   const bool waits = line.reads_file && !line.serves();
   RollupSettings settings{
       .statements = line.rollups,
       .emit = waits ? RollupSettings::Emit::at_end : RollupSettings::Emit::final,
+      .flush_interval = std::chrono::milliseconds(250),
       .time = line.input.records.replay,
-      .streams = {{table, TagPattern()}},
+      .streams = {{table, ""}},
       .has_tags = false};
   const TagPattern rows(settings.tag_prefix + "**");
-  pipeline.blocks.insert(pipeline.blocks.begin(),
-                         {.kind = Block::Kind::match, .pattern = rows, .type = "stdout"});
+  std::vector<Block> printing{{.kind = Block::Kind::match, .type = "stdout"}};
+  if (line.rollups.size() > 1 || line.process.admin)
+    printing.insert(printing.begin(), {.kind = Block::Kind::filter,
+                                       .type = "include_tag",
+                                       .keys = {.entries = {{"key", "_tag"}}}});
+  pipeline.blocks.insert(
+      pipeline.blocks.begin(),
+      {.kind = Block::Kind::match, .pattern = rows, .inner = std::move(printing)});
   pipeline.blocks.push_back({.kind = Block::Kind::rollup, .rollup = std::move(settings)});
 }
 

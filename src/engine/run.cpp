@@ -41,6 +41,7 @@ class Runner final : Desk {
     const absl::Cleanup end_sources = [this] {
       stop();
       control_.close();
+      for (std::promise<bool>& result : reload_results_) result.set_value(false);
       attendant_stop_.raise();
       if (attending_.valid()) attending_.wait();
       inbox_.close();
@@ -62,7 +63,7 @@ class Runner final : Desk {
     while (true) {
       const bool was_fed =
           feeder_.step(is_stopping_ ? Feeder::Sources::ending : Feeder::Sources::running);
-      if (wants_reload_.exchange(false)) reload();
+      reload_if_asked();
       if (attendant_ != nullptr) control_.serve(*this);
       if (was_fed) continue;
       if (have_ended(sources_)) break;
@@ -135,28 +136,42 @@ class Runner final : Desk {
       throw Error("it is done, but cannot be saved yet, and a restart would undo it");
   }
 
-  bool reload() override {
-    if (is_stopping_ || !reread_) return !is_stopping_;
+  std::future<bool> reload_soon() override {
+    ask_for_reload();
+    return reload_results_.emplace_back().get_future();
+  }
+
+  void reload_if_asked() {
+    if (!wants_reload_.exchange(false)) return;
+    const bool has_worked = !is_stopping_ && (!reread_ || reload());
+    for (std::promise<bool>& result : std::exchange(reload_results_, {}))
+      result.set_value(has_worked);
+  }
+
+  bool reload() {
+    Pipeline next;
+    std::unique_ptr<Wiring> wiring;
     try {
       Mistakes mistakes;
-      const Pipeline next = reread_(mistakes);
+      next = reread_(mistakes);
       if (next.publishes != pipeline_.publishes)
         throw Error("dry_run at the top level changes only with a restart");
-      std::unique_ptr<Wiring> wiring = engine_.plan(next, std::move(mistakes));
+      wiring = engine_.plan(next, std::move(mistakes));
       change_sources(sources_of(*wiring));
-      engine_.switch_to(std::move(wiring), wall_time());
-      start_sources();
-      if (next.process != pipeline_.process)
-        report(
-            "warning: <admin> and the top-level keys, but for query_timeout, change only with a "
-            "restart");
-      report(fmt::format("reloaded {}", *pipeline_.file));
-      return true;
     } catch (const Error& error) {
       report(fmt::format("{}\nsetsuna: {} was not reloaded, and all goes on as before",
                          error.what(), *pipeline_.file));
       return false;
     }
+    // There is no way back from here, so a failure ends the run.
+    engine_.switch_to(std::move(wiring), wall_time());
+    start_sources();
+    if (next.process != pipeline_.process)
+      report(
+          "warning: <admin> and the top-level keys, but for query_timeout, change only with a "
+          "restart");
+    report(fmt::format("reloaded {}", *pipeline_.file));
+    return true;
   }
 
   /// Opens the new ones, and ends those that go. Throws Error, with the old ones running.
@@ -202,6 +217,7 @@ class Runner final : Desk {
   Feeder feeder_{inbox_, engine_, pipeline_.replays};
   bool has_failed_ = false;
   Control control_{[this] { inbox_.nudge(); }};
+  std::vector<std::promise<bool>> reload_results_;
   StopFlag attendant_stop_;
   std::future<void> attending_;
 

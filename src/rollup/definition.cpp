@@ -1,5 +1,7 @@
 #include "definition.hpp"
 
+#include <simdjson.h>
+
 #include "setsuna/base/error.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/record/regex.hpp"
@@ -16,9 +18,9 @@ constexpr size_t most_results = 500;
 constexpr std::string_view our_letters = "YymdHisWo";
 constexpr std::string_view their_letters = "YymdHMSVG";
 
-std::string_view within_limit(std::string_view sql) {
-  if (sql.size() > longest_sql) throw Error("the SQL is longer than the limit of 64 KiB");
-  return sql;
+void check_size(std::string_view sql) {
+  if (sql.size() > longest_sql)
+    throw Error("the SQL, written out in full, is longer than the limit of 64 KiB");
 }
 
 /// Whether it reads back without quotes.
@@ -42,9 +44,16 @@ void check_save_name(const std::string& name, const Span& span) {
 
 }  // namespace
 
+Definition Definition::of(std::string_view sql, sql::Spelling spelling) {
+  check_size(sql);
+  if (!simdjson::validate_utf8(sql)) throw Error("the SQL is not UTF-8");
+  const std::string text = Definition(sql, spelling).text;
+  check_size(text);
+  return {text, sql::Spelling::rollup};
+}
+
 Definition::Definition(std::string_view sql, sql::Spelling spelling)
-    : statement(sql::read_rollup(within_limit(sql), spelling, own_columns)),
-      save_names(statement.save_names) {
+    : statement(sql::read_rollup(sql, spelling, own_columns)), save_names(statement.save_names) {
   std::vector<std::string> texts = statement.spans;
   if (texts.empty()) texts = {"1min"};
   if (texts.size() > most_spans || statement.results.size() > most_results)

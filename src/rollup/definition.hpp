@@ -10,6 +10,8 @@ inline const Columns own_columns{"_id", "_group", "_time", "_version"};
 
 /// What a task's SQL says.
 struct Definition {
+  /// It is read from its own text, and so is the same after a restart. Throws Error.
+  static Definition of(std::string_view sql, sql::Spelling spelling);
   /// Throws Error.
   Definition(std::string_view sql, sql::Spelling spelling);
 

@@ -12,26 +12,32 @@ using namespace std::chrono_literals;
 using Emit = RollupSettings::Emit;
 using State = TaskList::Entry::State;
 
-constexpr Duration quiet_time = 2s;
+constexpr Duration least_quiet_time = 2s;
+
+constexpr const char* reading_note = "reading";
+constexpr const char* absence_note = "absent";
 
 /// The log may grow to this, and by this for each group in memory, before all is saved early. So
 /// that costs little for each record, and a restart has little to replay.
 constexpr int64_t least_log_bytes = 64 << 20;
 constexpr int64_t log_bytes_per_group = 1024;
 
-/// When all that is to come for it should have come.
-Instant final_at(const Bucket& bucket) {
-  return std::max(bucket.period.end, bucket.changed + quiet_time);
+std::string name_for(const RollupSettings& settings) {
+  return settings.name == RollupSettings().name
+             ? "<rollup>"
+             : fmt::format("<rollup {}>", lower_ascii(settings.name));
 }
 
 }  // namespace
 
 Rollup::Rollup(RollupSettings settings, Send send, RollupCounters& counters, Mistakes& mistakes)
     : settings_(std::move(settings)),
-      name_(std::string(notes_owner) + settings_.name),
+      name_(name_for(settings_)),
       send_(std::move(send)),
       counters_(counters),
       times_(std::make_unique<RecordTimes>(settings_.time)) {
+  if (settings_.statements.size() > TaskList::most_tasks)
+    throw Error("it has more tasks than the limit of {}", TaskList::most_tasks);
   for (const RollupSettings::Statement& statement : settings_.statements)
     mistakes.attempt(statement.place, [&] { TaskList::check(settings_, statement.sql); });
 }
@@ -48,16 +54,44 @@ void Rollup::open(Instant now) {
   start(scratch_, now);
 }
 
-void Rollup::start(state::Store& store, Instant now) {
-  tasks_.emplace(settings_, notebook_.emplace(store, name_));
-  if (log_ != nullptr) {
-    log_->replay([&](const Batch& batch) {
-      Misses told_before;
-      count(batch, {}, told_before);
-    });
-  }
-  save(now);
+void Rollup::tell_of_absence(const std::string& name, const state::Notebook& notebook) {
+  if (notebook.find(absence_note)) return;
+  notebook.put(absence_note, {""});
+  report(fmt::format(
+      "warning: the file no longer has {}; its tasks and totals wait for a block of that name",
+      name));
+}
 
+void Rollup::start(state::Store& store, Instant now) {
+  notebook_.emplace(store, name_).erase(absence_note);
+  log_ != nullptr ? replay(now) : load();
+  take_fixed_tasks(now);
+  if (settings_.emit != Emit::at_end) next_flush_ = now + settings_.flush_interval;
+  take_stock();
+}
+
+void Rollup::load() {
+  times_ = std::make_unique<RecordTimes>(settings_.time);
+  tasks_.emplace(settings_, *notebook_);
+}
+
+/// The log is read as it was when it was written, though the file may have changed since.
+void Rollup::replay(Instant now) {
+  const state::Note wanted = settings_.reading();
+  const state::Note earlier = notebook_->find(reading_note).value_or(wanted);
+  settings_.set_reading(earlier);
+  load();
+  log_->replay([&](const Batch& batch) {
+    Misses told_before;
+    count(batch, {}, told_before);
+  });
+  save(now);
+  notebook_->put(reading_note, wanted);
+  settings_.set_reading(wanted);
+  if (earlier != wanted) load();
+}
+
+void Rollup::take_fixed_tasks(Instant now) {
   std::vector<const TaskList::Entry*> fixed;
   for (const RollupSettings::Statement& statement : settings_.statements) {
     TaskList::Entry& entry = tasks_->add(statement.sql, sql::Spelling::rollup, now);
@@ -65,11 +99,10 @@ void Rollup::start(state::Store& store, Instant now) {
     fixed.push_back(&entry);
   }
   for (TaskList::Entry& entry : tasks_->entries()) {
-    if (entry.is_fixed && entry.task && std::ranges::count(fixed, &entry) == 0)
-      set_state(entry, State::removed, now);
+    if (!entry.is_fixed || !entry.task || std::ranges::count(fixed, &entry) > 0) continue;
+    remove(entry, now);
+    tasks_->save(entry);
   }
-  next_flush_ = now + settings_.flush_interval;
-  plan();
 }
 
 bool Rollup::keep(const Batch& batch, const Lineage& lineage) {
@@ -77,7 +110,6 @@ bool Rollup::keep(const Batch& batch, const Lineage& lineage) {
   if (!count(batch, lineage, misses)) return false;
   if (log_ != nullptr) log_->add(batch);
   counters_.records.bump(batch.view().size());
-  if (settings_.emit == Emit::final) due_ = std::min(due_, batch.view().time(0) + quiet_time);
   if (!misses.empty()) pass_on(batch, misses, lineage);
   return true;
 }
@@ -100,11 +132,12 @@ void Rollup::pass_on(const Batch& batch, const Misses& misses, const Lineage& li
   for (const auto& [index, miss] : misses) {
     (miss.kind == Miss::Kind::late ? counters_.late : counters_.failed).bump();
     indexes.push_back(index);
-    causes.push_back(miss.kind == Miss::Kind::late
-                         ? "it is late: the totals of its period are no longer kept"
-                     : miss.kind == Miss::Kind::no_time
-                         ? fmt::format("its {} cannot be read as a time", times_->column())
-                         : "an expression failed: " + miss.failure);
+    causes.push_back(
+        miss.kind == Miss::Kind::late ? "it is late: the totals of its period are no longer kept"
+        : miss.kind == Miss::Kind::no_time
+            ? fmt::format("its {} cannot be read as a time; give its format, or another field",
+                          times_->column())
+            : "an expression failed: " + miss.failure);
   }
   std::string first;
   JsonRecordWriter().append(first, {batch.columns, batch.view(), indexes[0]});
@@ -118,27 +151,38 @@ void Rollup::pass_on(const Batch& batch, const Misses& misses, const Lineage& li
   send_(std::move(bad), lineage);
 }
 
-bool Rollup::has_long_log() const { return log_ != nullptr && log_->bytes() > most_log_bytes_; }
-
-Instant Rollup::due() const { return has_long_log() ? Instant() : due_; }
-
-void Rollup::wake(Instant now) {
-  const bool flushes = now >= next_flush_;
-  if (flushes) next_flush_ = now + settings_.flush_interval;
-  const bool has_sent = send_rows(now, [&](const Task& /*task*/, const Bucket& bucket) {
-    return settings_.emit == Emit::final ? final_at(bucket) <= now : flushes;
-  });
-  // It may have more groups by now, and so room for a longer log.
-  if (has_long_log()) plan();
-  if (has_sent || flushes || has_long_log()) save(now);
-  plan();
+bool Rollup::has_long_log() const {
+  return log_ != nullptr && (log_->bytes() > most_log_bytes_ || log_->crowds_disk());
 }
 
-void Rollup::close(Instant now) {
-  send_rows(now, [&](const Task& /*task*/, const Bucket& bucket) {
-    return log_ == nullptr || settings_.emit != Emit::final || bucket.period.end <= now;
+Instant Rollup::due() const { return has_long_log() ? Instant() : next_flush_; }
+
+bool Rollup::is_due(const Bucket& bucket, Instant now) const {
+  const Duration quiet_time = std::max(least_quiet_time, settings_.flush_interval / 2);
+  return settings_.emit == Emit::changes ||
+         std::max(bucket.period.end, bucket.changed) <= now - quiet_time;
+}
+
+void Rollup::wake(Instant now) {
+  if (now >= next_flush_) {
+    next_flush_ = now + settings_.flush_interval;
+    send_rows(now, [&](const Task& /*task*/, const Bucket& bucket) { return is_due(bucket, now); });
+  } else {
+    // It may have more groups by now, and so room for a longer log.
+    take_stock();
+    if (!has_long_log()) return;
+  }
+  save(now);
+  take_stock();
+}
+
+bool Rollup::close(Instant now, Sequel sequel) {
+  const bool has_sent = send_rows(now, [&](const Task& /*task*/, const Bucket& bucket) {
+    return log_ == nullptr || sequel == Sequel::nothing || is_due(bucket, now) ||
+           (sequel == Sequel::exit && bucket.period.end <= now);
   });
   if (log_ != nullptr) save(now);
+  return has_sent;
 }
 
 /// Returns whether it has chosen any bucket.
@@ -172,46 +216,44 @@ void Rollup::save(Instant now) {
   log_ != nullptr ? log_->cut() : scratch_.commit();
 }
 
-void Rollup::plan() {
-  int64_t tasks = 0;
+void Rollup::take_stock() {
   int64_t groups = 0;
-  due_ = next_flush_;
   for (const TaskList::Entry& entry : tasks_->entries()) {
     if (!entry.task) continue;
-    ++tasks;
-    for (const Bucket* bucket : entry.task->totals().buckets()) {
+    for (const Bucket* bucket : entry.task->totals().buckets())
       groups += static_cast<int64_t>(bucket->groups.size());
-      if (settings_.emit == Emit::final && !bucket->unsent.empty())
-        due_ = std::min(due_, final_at(*bucket));
-    }
   }
-  if (settings_.emit == Emit::at_end) due_ = Instant::max();
   most_log_bytes_ = least_log_bytes + groups * log_bytes_per_group;
-  counters_.tasks.set(tasks);
+  counters_.tasks.set(static_cast<int64_t>(tasks_->size()));
   counters_.groups.set(groups);
 }
 
 // The log is replayed for the tasks that the notes have, so it is cut whenever those change.
 
 TaskList::Entry& Rollup::add(std::string_view sql, sql::Spelling spelling, Instant now) {
+  if (tasks_->size() >= TaskList::most_tasks && tasks_->find(sql, spelling) == nullptr)
+    throw Error("it has {} tasks, the limit", TaskList::most_tasks);
   TaskList::Entry& entry = tasks_->add(sql, spelling, now);
   save(now);
-  plan();
+  take_stock();
   return entry;
 }
 
 void Rollup::set_state(TaskList::Entry& entry, State state, Instant now) {
-  if (state == State::removed) {
-    send_rows(
-        now, [&](const Task& task, const Bucket& /*bucket*/) { return &task == entry.task.get(); });
-    entry.task->totals().save(now, true);
-    entry.task.reset();
-    entry.since = now;
-  }
+  if (state == State::removed) remove(entry, now);
   entry.state = state;
   tasks_->save(entry);
   save(now);
-  plan();
+  take_stock();
+}
+
+void Rollup::remove(TaskList::Entry& entry, Instant now) {
+  send_rows(now,
+            [&](const Task& task, const Bucket& /*bucket*/) { return &task == entry.task.get(); });
+  entry.task->totals().save(now, true);
+  entry.task.reset();
+  entry.state = State::removed;
+  entry.since = now;
 }
 
 std::string Rollup::save_names(const TaskList::Entry& entry) {

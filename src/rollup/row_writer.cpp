@@ -148,10 +148,13 @@ void RowWriter::add_star(const Batch& last) {
 Field RowWriter::result(const Origin& origin, const Record& group) {
   if (origin.column) {
     const Field field = group.field(*origin.column);
-    const bool is_total = *origin.column - statement_.keys.size() < statement_.totals.size();
-    const bool is_long_number = field.type == FieldType::number && field.text.size() > 15;
-    return is_total && is_long_number ? field_of(field.value(), Digits::for_people, rows_.scratch())
-                                      : field;
+    const size_t total = *origin.column - statement_.keys.size();
+    // Of the others, the result is a count or a value as it came.
+    const bool is_computed = total < statement_.totals.size() &&
+                             statement_.totals[total].kind->takes == AggregateKind::Takes::numbers;
+    return is_computed && field.text.size() > 15
+               ? field_of(field.value(), Digits::for_people, rows_.scratch())
+               : field;
   }
   try {
     return field_of(formulas_.value(origin.formula, group.index), Digits::for_people,

@@ -37,6 +37,22 @@ constexpr std::array rollup_keys{
 
 }  // namespace
 
+std::vector<std::string> RollupSettings::reading() const {
+  std::vector<std::string> texts{time.column.value_or(""), time.format.value_or(""),
+                                 time.zone.value_or("")};
+  for (const auto& [stream, pattern] : streams) texts.insert(texts.end(), {stream, pattern});
+  return texts;
+}
+
+void RollupSettings::set_reading(const std::vector<std::string>& texts) {
+  const auto given = [&](size_t i) {
+    return texts.at(i).empty() ? std::nullopt : std::optional(texts[i]);
+  };
+  time = {given(0), given(1), given(2)};
+  streams.clear();
+  for (size_t i = 3; i + 1 < texts.size(); i += 2) streams.emplace_back(texts[i], texts[i + 1]);
+}
+
 RollupSettings read_rollup_keys(const Section& section, Mistakes& mistakes) {
   Settings settings;
   read_keys(section, rollup_keys, settings, mistakes);

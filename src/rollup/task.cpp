@@ -26,16 +26,19 @@ Task::Task(Definition definition, const std::string& key, const RollupSettings& 
     : definition_(std::move(definition)),
       settings_(settings),
       zone_(find_zone_or_local(settings.time.zone)),
+      notebook_(notebook),
+      lineage_key_(key + 'l'),
       formulas_(zone_),
       rows_(definition_, zone_),
       totals_(notebook, definition_, key, zone_),
+      lineage_(notebook.find(lineage_key_).value_or(Lineage())),
       arguments_(definition_.statement.totals.size()),
       joined_(arguments_.size()) {
   const sql::RollupStatement& statement = definition_.statement;
   for (const auto& [name, pattern] : settings.streams) {
-    if (same_name(name, statement.table)) tags_ = &pattern;
+    if (same_name(name, statement.table)) tags_.emplace(pattern);
   }
-  if (!settings.has_tags && (tags_ == nullptr || !statement.apps.empty()))
+  if (!settings.has_tags && (!tags_ || !statement.apps.empty()))
     throw Error("here the only table is {}, and there are no apps", settings.streams.at(0).first);
 
   if (statement.where) formulas_.add_condition(*statement.where);
@@ -57,17 +60,18 @@ std::optional<std::string> Task::app_for(std::string_view tag) const {
   const sql::RollupStatement& statement = definition_.statement;
   std::string_view rest = tag;
   const std::string_view table = take_last_part(rest);
-  if (tags_ != nullptr ? !tags_->fits(tag) : !same_name(table, statement.table))
-    return std::nullopt;
+  if (tags_ ? !tags_->fits(tag) : !same_name(table, statement.table)) return std::nullopt;
   const std::string_view app = rest.empty() ? default_app : take_last_part(rest);
   if (!statement.apps.empty() && std::ranges::count(statement.apps, app) == 0) return std::nullopt;
-  return std::string(tags_ != nullptr ? default_app : app);
+  return std::string(tags_ ? default_app : app);
 }
 
 void Task::count(const Batch& batch, const std::string& app, std::span<const Instant> times,
                  const Lineage& lineage, Misses& misses) {
   for (const std::string& maker : lineage) {
-    if (std::ranges::count(lineage_, maker) == 0) lineage_.push_back(maker);
+    if (std::ranges::count(lineage_, maker) > 0) continue;
+    lineage_.push_back(maker);
+    notebook_.put(lineage_key_, lineage_);
   }
   awaited_->see(batch);
   formulas_.start(batch);

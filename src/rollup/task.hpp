@@ -4,6 +4,7 @@
 #include "setsuna/record/awaited_columns.hpp"
 #include "setsuna/rollup/settings.hpp"
 #include "setsuna/routing/steps.hpp"
+#include "setsuna/routing/tag_pattern.hpp"
 #include "totals.hpp"
 
 namespace setsuna {
@@ -46,8 +47,10 @@ class Task {
   Definition definition_;
   const RollupSettings& settings_;
   absl::TimeZone zone_;
+  const state::Notebook& notebook_;
+  std::string lineage_key_;
   /// If it names a stream, that one's.
-  const TagPattern* tags_ = nullptr;
+  std::optional<TagPattern> tags_;
   /// Its keys, and then the arguments of its totals.
   sql::Formulas formulas_;
   std::optional<AwaitedColumns> awaited_;

@@ -8,8 +8,15 @@ namespace {
 
 using State = TaskList::Entry::State;
 
-constexpr int64_t most_tasks = 1000;
 constexpr std::string_view task_note = "task ";
+
+Definition define(std::string_view sql, sql::Spelling spelling, const RollupSettings& settings) {
+  Definition definition = Definition::of(sql, spelling);
+  if (settings.has_tags && settings.emit == RollupSettings::Emit::final &&
+      !std::ranges::all_of(definition.spans, &Span::ends))
+    throw Error("the span none never ends, so emit final would never send it");
+  return definition;
+}
 
 }  // namespace
 
@@ -30,24 +37,25 @@ TaskList::TaskList(const RollupSettings& settings, const state::Notebook& notebo
   entries_.sort([](const Entry& a, const Entry& b) { return a.since < b.since; });
 }
 
+size_t TaskList::size() const {
+  return entries_.size() -
+         static_cast<size_t>(std::ranges::count(entries_, State::removed, &Entry::state));
+}
+
 TaskList::Entry* TaskList::find(std::string_view key) {
   const auto entry = std::ranges::find(entries_, key, &Entry::key);
   return entry != entries_.end() && entry->task ? &*entry : nullptr;
 }
 
 TaskList::Entry* TaskList::find(std::string_view sql, sql::Spelling spelling) {
-  const auto entry = std::ranges::find(entries_, Definition(sql, spelling).text, &Entry::sql);
+  const auto entry = std::ranges::find(entries_, Definition::of(sql, spelling).text, &Entry::sql);
   return entry != entries_.end() && entry->task ? &*entry : nullptr;
 }
 
 TaskList::Entry& TaskList::add(std::string_view sql, sql::Spelling spelling, Instant now) {
-  Definition definition(sql, spelling);
+  Definition definition = define(sql, spelling, settings_);
   const auto known = std::ranges::find(entries_, definition.text, &Entry::sql);
   if (known != entries_.end() && known->task) return *known;
-  if (std::ssize(entries_) - std::ranges::count(entries_, State::removed, &Entry::state) >=
-      most_tasks)
-    throw Error("it has {} tasks, the limit", most_tasks);
-
   Entry entry{
       known != entries_.end() ? known->key : fmt::format("{:016x}", stable_hash(definition.text)),
       definition.text};
@@ -77,7 +85,9 @@ void TaskList::purge(Instant until) {
 std::string TaskList::check(const RollupSettings& settings, const std::string& sql) {
   state::Store nowhere;
   const state::Notebook notebook(nowhere, "");
-  return Task(Definition(sql, sql::Spelling::rollup), "", settings, notebook).definition().text;
+  return Task(define(sql, sql::Spelling::rollup, settings), "", settings, notebook)
+      .definition()
+      .text;
 }
 
 }  // namespace setsuna

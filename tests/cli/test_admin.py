@@ -41,6 +41,12 @@ def test_the_manuals_lines(start):
     assert added["key"] not in daemon.ask("task/list")["sql"]
 
 
+def test_sql_that_curl_sends_as_it_was_typed(start):
+    reply = Daemon(start).ask("task/add", "-d",
+                              "sql=select a from t where a + b %2B c = 1 && p like '%admin%404%'")
+    assert "a + b + c = 1 AND p LIKE '%admin%404%'" in reply["sql"]
+
+
 def test_tasks_and_their_pauses_outlast_a_kill(start):
     daemon = Daemon(start)
     key = daemon.add("select count(*) from test")["key"]
@@ -59,7 +65,8 @@ def test_tasks_and_their_pauses_outlast_a_kill(start):
 
 @pytest.mark.parametrize("sql, part", [
     ("select a from t group time 3m", "TIME 3month"),
-    ("SELECT COUNT(*) AS `n` FROM `t` WHERE `a`=1 || `b`=2 && c GROUP TIME '-'", "1 OR b = 2 AND"),
+    ("SELECT COUNT(*) AS `n` FROM `t` WHERE `a`=1 && `b`=a||c GROUP TIME '-'", "AND b = a || c"),
+    ("select 2024 as year, a as b, c as a from t group by year, b", "BY year, b"),
     ('select "for", a.b, -x, `a b` from my-app.1st group by a % 2 save as 1%Y.b', '"my-app"'),
     ("select max(_id), _id from t where a not like 'x' and b between 1 and 2", "_id_2")])
 def test_the_sql_of_a_reply_is_the_same_task(start, sql, part):
@@ -70,11 +77,12 @@ def test_the_sql_of_a_reply_is_the_same_task(start, sql, part):
 
 @pytest.mark.parametrize("action, form, words", [
     ("task/add", "sql=select a from t where", "syntax error"),
-    ("task/add", "sql=select a from t where a&&b", "--data-urlencode"),
+    ("task/add", "sql=select a from t where a & b", "no parameter"),
+    ("task/add", "sql=select a from t where a in (" + "1," * 30000 + "1)", "limit of 64 KiB"),
     ("task/add", "rollup=other&sql=select a from t", "no rollup other"),
     ("task/pause", "key=0", "no such task"),
     ("task/remove", "sql=select a from fixed", "the configuration has"),
-    ("task/other", "", "unknown action: task/other")])
+    ("task/other", "", "unknown action: task/other")], ids=lambda text: text[:40])
 def test_failures(start, action, form, words):
     daemon = Daemon(start)
     reply = daemon.ask(action, "-d", form)

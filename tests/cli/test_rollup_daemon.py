@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from driver import ROOT, config, forward, free_port, json_lines, lines_of, run, status
+from driver import (ROOT, config, forward, free_port, json_lines, lines_of, run, small_disk,
+                    status)
 
 FORWARD = "<source> | type forward | port 0 | </source>"
 PRINT = "<match merged.**> | type stdout | </match>"
@@ -86,11 +87,55 @@ def test_emit_final_waits_for_the_end_over_a_restart(start):
     assert process.stop().events == []
 
 
+def test_emit_final_waits_for_stragglers_and_through_a_reload(start):
+    keys = f"{COUNT} group time 1s | emit final | flush_interval 50ms"
+    process = start("run", daemon(keys))
+    port, second = process.port(), int(time.time()) + 2
+    assert forward(port, "t", [{"n": 1}], seconds=second)
+    time.sleep(second + 1.2 - time.time())
+    daemon(keys + " | retain 1d")
+    process.send_signal(signal.SIGHUP)
+    process.said("reloaded")
+    assert forward(port, "t", [{"n": 1}], seconds=second)
+    assert process.event()["count"] == 2
+    assert "never ends" in run("check", daemon(f"{COUNT} group time none | emit final")).err
+
+
+def test_a_block_that_goes_sends_its_rows_and_is_reported(start):
+    process = start("run", daemon(f"{COUNT} group time 1y | emit final"))
+    assert forward(process.port(), "t", [{"n": 1}], seconds=int(time.time()) + 10**8)
+    config(f"{FORWARD} | {PRINT}")
+    process.send_signal(signal.SIGHUP)
+    process.said("no longer has <rollup>")
+    assert counts(process.stop().events) == [1]
+
+
+def test_what_a_kill_leaves_is_counted_as_the_file_was_then(start):
+    for tag in "old", "new":
+        process = start("run", daemon(f"{COUNT} group time none",
+                                      f"<stream t> | from {tag} | </stream> | {PRINT}"))
+        assert forward(process.port(), tag, [{"n": 1}])
+        if tag == "old":
+            process.kill()
+            process.wait()
+    assert counts(process.stop().events) == [2]
+
+
+def test_its_log_leaves_room_on_a_small_disk(start):
+    process = start("run", daemon(f"{COUNT} group by k", f"state_dir disk/state | {PRINT}"),
+                    inside=small_disk("2m"))
+    port = process.port()
+    for chunk in range(60):
+        assert forward(port, "t", [{"k": (chunk * 500 + n) % 2000, "pad": "x" * 200}
+                                   for n in range(500)])
+    assert counts(process.stop().events) == [15] * 2000
+
+
 def test_rows_feed_rules_and_other_rollups_but_not_their_own():
     path = config(
         "<source> | type stdin | format json | tag t | </source> | "
-        f"<rollup a> | from t merged.** | {COUNT} group by k group time none | </rollup> | "
         "<rollup b> | from merged.** | tag_prefix top | sql select max(count) from t | </rollup> | "
+        f"<rollup a> | from t merged.** | {COUNT} group by k group time none | </rollup> | "
         "<stream s> | from top.** | <rule big> | trigger count > 1 | </rule> | </stream> | "
         "<match alert.**> | type stdout | </match>")
     [event] = run("run", path, input=json_lines({"k": 1}, {"k": 1}, {"k": 2})).events

@@ -49,6 +49,7 @@ def test_the_five_rows_of_easytotals_manual():
     ("list(title) l, listcount(title) c", {"l": ["a", "b"], "c": {"a": 4, "b": 1}}),
     ("*, exclude(time), exclude(TITLE)", {"id": 5}),
     ("sum(id * 2) / count(*) as m, 3 * avg(id / 9) as n", {"m": 6, "n": 1}),
+    ("count(nullif(title, 'a')) n, last(id + 1e9 + 0.123456) l", {"n": 1, "l": 1000000005.123456}),
     ("count(*) filter (where id > 3), rate(id)", {"count": 2, "id": 0.05})])
 def test_results_and_their_names(items, row):
     assert results(f"select {items} from pipe group time none") == [row]
@@ -68,6 +69,7 @@ def test_groups(clauses, rows):
     ("id % 2 = 1 and id >> 1 = 1 or id << 1 = 4", [2, 3]),
     ("id / id = 1 and id - 1 <> 1 and id * id <= 9 and id + 1 >= 2", [1, 3]),
     ("from_unixtime(1462105200 + id, '%Y-%m-%D %H:%i:%s') = 2016-05-01 20:20:04", [4]),
+    ("time < 2016/05/02 && from_unixtime(1462105200, '%Y-%m') = 2016-05 && id = 1", [1]),
     ("unix_timestamp(time) >= 1462105280", [4, 5])])
 def test_where(condition, ids):
     assert results(f"select list(id) from pipe where {condition} group time 1y") == [{"id": ids}]
@@ -84,6 +86,9 @@ def test_where(condition, ids):
     ("id from pipe where sum(a) > 1", "HAVING tests those"),
     ("id from pipe save as a, b", "more names than"),
     ("id from pipe save as a%Q", "a name has"),
+    ("id from pipe where a = 1 || b > 2", "write OR"),
+    ("id from pipe group by a collate nocase", "no COLLATE"),
+    ("count(unknown(a)) from pipe", "no such function"),
     ("id from other", "the only table is pipe"),
     ("sum(max(a)) from pipe", "another aggregate"),
     ("sum(*) from pipe", "takes one field"),
@@ -95,6 +100,11 @@ def test_where(condition, ids):
 def test_what_cannot_be_read_is_refused(sql, words):
     result = roll("select " + sql)
     assert result.status == 2 and words in result.err
+
+
+def test_the_rows_of_several_tasks_have_their_tags():
+    result = roll("select id from pipe save as a", FIVE[:1], "--rollup", "select 1 from pipe")
+    assert result.column("_tag") == ["merged.default.a", "merged.default.pipe"]
 
 
 def test_no_rule_goes_with_it():

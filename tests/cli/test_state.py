@@ -4,7 +4,6 @@ import shutil
 import signal
 import socket
 import sqlite3
-import subprocess
 import time
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import msgpack
 import pytest
 
 from driver import (ROOT, append, config, curl, deliver, forward, free_port, json_lines, lines_of,
-                    numbers_in, run, script, status, stdin_to, wait_until)
+                    numbers_in, run, script, small_disk, status, stdin_to, wait_until)
 
 FORWARD = "<source> | type forward | port 0 | </source>"
 STDIN = "<source> | type stdin | format json | </source>"
@@ -339,12 +338,9 @@ def test_sources_that_change_together_keep_their_own_chunk_ids(start):
 
 
 def test_a_full_disk_pushes_back_and_can_be_emptied(start):
-    if subprocess.run(["unshare", "-rm", "true"], capture_output=True).returncode != 0:
-        pytest.skip("this machine allows no mount namespace")
-    Path("disk").mkdir()
-    small = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=1m none disk && exec "$@"', "-"]
     process = start("run", config(f"state_dir disk/state | {FORWARD} | {ALERTS} | "
-                                  f"<match> | type {gate()} | </match>"), inside=small)
+                                  f"<match> | type {gate()} | </match>"),
+                    inside=small_disk("1m"))
     port = process.port()
 
     def send(n, patience=20):

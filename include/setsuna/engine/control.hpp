@@ -23,8 +23,8 @@ class Desk {
 
   /// Saves what has been changed. Throws Error if that has to wait.
   virtual void commit() = 0;
-  /// As SIGHUP does. Returns whether that has worked, or there is no file to read.
-  virtual bool reload() = 0;
+  /// As SIGHUP does. It gives whether that has worked, or there is no file to read.
+  virtual std::future<bool> reload_soon() = 0;
 };
 
 /// Hands work from other threads to the engine's.

@@ -26,8 +26,13 @@ class Rollup final : public Keeper {
   /// Takes rows, and bad records for those that it could not count.
   using Send = std::function<void(Batch, const Lineage&)>;
 
-  /// The owners of its notes start with this.
-  static constexpr std::string_view notes_owner = "rollup ";
+  /// What comes after a close.
+  enum class Sequel { exit, successor, nothing };
+
+  /// Its name starts with this, and is the owner of its notes.
+  static constexpr std::string_view notes_owner = "<rollup";
+  /// Reports, once, that notes have lost their rollup.
+  static void tell_of_absence(const std::string& name, const state::Notebook& notebook);
 
   /// Notes what is wrong with its statements. It changes nothing outside.
   Rollup(RollupSettings settings, Send send, RollupCounters& counters, Mistakes& mistakes);
@@ -35,7 +40,7 @@ class Rollup final : public Keeper {
   Rollup& operator=(const Rollup&) = delete;
   ~Rollup() override;
 
-  /// `rollup NAME`.
+  /// `<rollup name>`.
   [[nodiscard]] const std::string& name() const override { return name_; }
   [[nodiscard]] const RollupSettings& settings() const { return settings_; }
   [[nodiscard]] const RollupCounters& counters() const { return counters_; }
@@ -51,8 +56,8 @@ class Rollup final : public Keeper {
   /// When it next has rows to send, or totals to put away.
   [[nodiscard]] Instant due() const;
   void wake(Instant now);
-  /// Sends what cannot wait for another start, and saves the rest.
-  void close(Instant now);
+  /// Sends what should not wait, and saves the rest. Returns whether there was any.
+  bool close(Instant now, Sequel sequel);
 
   [[nodiscard]] TaskList& tasks() { return *tasks_; }
   /// See TaskList.
@@ -64,11 +69,16 @@ class Rollup final : public Keeper {
   using Choose = std::function<bool(const Task&, const Bucket&)>;
 
   void start(state::Store& store, Instant now);
+  void load();
+  void replay(Instant now);
+  void take_fixed_tasks(Instant now);
+  void remove(TaskList::Entry& entry, Instant now);
+  [[nodiscard]] bool is_due(const Bucket& bucket, Instant now) const;
   bool count(const Batch& batch, const Lineage& lineage, std::map<uint32_t, Miss>& misses);
   void pass_on(const Batch& batch, const std::map<uint32_t, Miss>& misses, const Lineage& lineage);
   bool send_rows(Instant now, const Choose& is_wanted);
   void save(Instant now);
-  void plan();
+  void take_stock();
   [[nodiscard]] bool has_long_log() const;
 
   RollupSettings settings_;
@@ -85,8 +95,7 @@ class Rollup final : public Keeper {
   std::optional<state::Notebook> notebook_;
   std::optional<TaskList> tasks_;
 
-  Instant next_flush_;
-  Instant due_ = Instant::max();
+  Instant next_flush_ = Instant::max();
   /// The log's size at which the totals are saved.
   int64_t most_log_bytes_ = 0;
 };

@@ -2,7 +2,6 @@
 
 #include "setsuna/base/section.hpp"
 #include "setsuna/formats/settings.hpp"
-#include "setsuna/routing/tag_pattern.hpp"
 
 namespace setsuna {
 
@@ -16,10 +15,14 @@ struct RollupSettings {
   enum class Emit {
     /// Each `flush_interval`.
     changes,
-    /// Once its period has ended, and it has been quiet for a moment.
+    /// The same, but only once its period has ended and has been quiet for a while.
     final,
     at_end
   };
+
+  /// All by which records are read, as texts, and back.
+  [[nodiscard]] std::vector<std::string> reading() const;
+  void set_reading(const std::vector<std::string>& texts);
 
   std::string name = "rollup";
   std::vector<Statement> statements;
@@ -31,8 +34,8 @@ struct RollupSettings {
   /// Its zone is also that of the calendar.
   ReplaySettings time;
 
-  /// The names that FROM may give, beside the last parts of tags.
-  std::vector<std::pair<std::string, TagPattern>> streams;
+  /// The names that FROM may give, beside the last parts of tags, and their patterns.
+  std::vector<std::pair<std::string, std::string>> streams;
   /// If not, FROM must name the one stream.
   bool has_tags = true;
 };

@@ -32,11 +32,14 @@ class TaskList {
     std::shared_ptr<Task> task;
   };
 
+  static constexpr size_t most_tasks = 1000;
+
   /// Both outlive it. Throws Error.
   TaskList(const RollupSettings& settings, const state::Notebook& notebook);
 
   /// Oldest first. One that is removed stays as long as its totals do.
   [[nodiscard]] std::list<Entry>& entries() { return entries_; }
+  [[nodiscard]] size_t size() const;
   /// Null if there is none, or it is removed.
   Entry* find(std::string_view key);
   /// The same. Throws Error.

@@ -4,9 +4,9 @@ namespace setsuna::sql {
 
 enum class Spelling {
   sql,
-  /// A span such as `1h` and a date need no quotes.
+  /// A span such as `1h` and a date need no quotes, and `&&` is AND.
   rollup,
-  /// As that, and `&&` is AND, `||` is OR and the unit `m` is months.
+  /// As that, and the unit `m` is months.
   easy_total
 };
 

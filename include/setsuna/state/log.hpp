@@ -17,6 +17,9 @@ class Log {
   void add(const Batch& batch) { buffer_.add(batch); }
   /// Since the last cut.
   [[nodiscard]] int64_t bytes() const { return buffer_.bytes() - cut_bytes_; }
+  /// Whether it should be cut now, while its disk still has room for the notes that that takes.
+  [[nodiscard]] bool crowds_disk() const { return bytes() > free_bytes_ / 8; }
+  void set_free_bytes(int64_t bytes) { free_bytes_ = bytes; }
   /// The notes that wait for the next commit hold all that it has had.
   void cut();
 
@@ -34,6 +37,7 @@ class Log {
   int64_t cut_bytes_ = 0;
   /// What was cut before it was written.
   size_t owed_bytes_ = 0;
+  int64_t free_bytes_ = INT64_MAX;
 };
 
 }  // namespace setsuna::state

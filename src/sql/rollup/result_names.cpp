@@ -38,12 +38,12 @@ void resolve_term(Node& term, const Node& select) {
   term = (*item)[0];
 }
 
-std::vector<Node> unshown_terms(Node& select) {
+std::vector<Node> unshown_terms(Node select) {
+  resolve_terms(select);
   std::vector<Node> unshown;
-  Node* const terms = select.find(Kind::group_by);
+  const Node* const terms = select.find(Kind::group_by);
   if (terms == nullptr) return unshown;
-  for (Node& term : terms->children) {
-    resolve_term(term, select);
+  for (const Node& term : terms->children) {
     const auto shows = [&](const Node& item) {
       return item.kind == Kind::item && same_name(print(item[0]), print(term));
     };
@@ -55,11 +55,17 @@ std::vector<Node> unshown_terms(Node& select) {
 
 }  // namespace
 
+void resolve_terms(Node& select) {
+  Node* const terms = select.find(Kind::group_by);
+  if (terms == nullptr) return;
+  for (Node& term : terms->children) resolve_term(term, select);
+}
+
 std::optional<std::string> excluded_by(const Node& item) {
   if (item.kind != Kind::item || !item[0].is(Kind::call, "exclude")) return std::nullopt;
   const std::vector<Node>& arguments = item[0][0].children;
-  if (arguments.size() != 1 || arguments[0].kind != Kind::column)
-    throw Error("exclude() takes one field");
+  if (arguments.size() != 1 || arguments[0].kind != Kind::column || !item.text.empty())
+    throw Error("exclude() takes one field, and has no name");
   return path_of(arguments[0]);
 }
 

@@ -9,7 +9,11 @@ namespace setsuna::sql {
 std::optional<std::string> excluded_by(const Node& item);
 
 /// Gives each item its name, and returns the terms of GROUP BY that no item shows as items of their
-/// own. A term that names an item or its place becomes that item's expression. Throws Error.
+/// own. Throws Error.
 std::vector<Node> name_results(Node& select, const Columns& taken);
+
+/// A term of GROUP BY that names an item, or its place, becomes that item's expression. Throws
+/// Error.
+void resolve_terms(Node& select);
 
 }  // namespace setsuna::sql

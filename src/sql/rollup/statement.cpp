@@ -22,6 +22,27 @@ bool has_total(const Node& expression) {
   return any_within(expression, [](const Node& node) { return kind_of(node) != nullptr; });
 }
 
+/// As EasyTotal's manual has it, `count(f)` does too.
+bool counts_records(const AggregateKind& kind, const Node& call) {
+  const std::vector<Node>& arguments = call[0].children;
+  return kind.name == "count" &&
+         (arguments.empty() || (arguments.size() == 1 && arguments[0].kind == Kind::column));
+}
+
+bool is_test(const Node& node) { return relation_of(node) || node.kind == Kind::in; }
+
+/// `a = 1 || b = 2` is good SQL, and compares a with the text of 1 and b.
+bool takes_bars_for_or(const Node& node) {
+  const auto has_bars = [](const Node& part) { return part.is(Kind::binary, "||"); };
+  return (is_test(node) || has_bars(node)) && std::ranges::any_of(node.children, is_test) &&
+         any_within(node, has_bars);
+}
+
+void refuse_collation(const Node& expression) {
+  if (expression.kind == Kind::collate)
+    throw Error("a rollup groups and totals values as they are, with no COLLATE; lower() may do");
+}
+
 /// Turns expressions of records and aggregates into expressions of a group's columns.
 class Splitter {
  public:
@@ -41,6 +62,8 @@ class Splitter {
       node = column('k', static_cast<size_t>(key - statement_.keys.begin()));
     } else if (const AggregateKind* kind = kind_of(node)) {
       node = total(*kind, node);
+    } else if (is_column(node, time_name)) {
+      replace(node = make_call("last", node));
     } else if (node.kind == Kind::column) {
       node = column('f', place_among(statement_.last_fields, path_of(node)));
     } else if (is_aggregate_call(node)) {
@@ -66,7 +89,7 @@ class Splitter {
 
   Node total(const AggregateKind& kind, const Node& call) {
     const Node* filter = call.find(Kind::filter);
-    if (kind.name == "count" && filter == nullptr) return make(Kind::column, count_column);
+    if (counts_records(kind, call) && filter == nullptr) return make(Kind::column, count_column);
     if (std::ranges::any_of(call.children, has_total))
       throw Error("{}() cannot hold another aggregate", call.text);
     if (!call.label.empty() && kind.name != "count_distinct")
@@ -74,6 +97,7 @@ class Splitter {
 
     RollupStatement::Total total{&kind};
     for (Node& argument : arguments_of(kind, call, total.setting)) {
+      refuse_collation(argument);
       if (filter != nullptr)
         argument = make(Kind::case_of, "", make(Kind::when, "", (*filter)[0], argument));
       total.arguments.push_back(print(argument));
@@ -85,7 +109,7 @@ class Splitter {
 
   static std::vector<Node> arguments_of(const AggregateKind& kind, const Node& call,
                                         std::string& setting) {
-    if (kind.name == "count") return {make(Kind::number, "1")};
+    if (counts_records(kind, call)) return {make(Kind::number, "1")};
     std::vector<Node> arguments = call[0].children;
     if (kind.second == Second::setting) {
       if (arguments.size() != 2 || arguments[1].kind != Kind::number)
@@ -127,6 +151,7 @@ void split_table(Parser::Rollup& rollup) {
 
 std::string of_a_record(const Node& expression, std::string_view clause) {
   if (has_total(expression)) throw Error("{} can have no aggregate; HAVING tests those", clause);
+  refuse_collation(expression);
   return print(expression);
 }
 
@@ -148,11 +173,13 @@ RollupStatement read_rollup(std::string_view text, Spelling spelling, const Colu
   if (contains(select, Kind::query) || contains(select, Kind::over) ||
       contains(select, Kind::field))
     throw Error("a rollup can have no subquery, no window function and no :name");
+  if (any_within(select, takes_bars_for_or)) throw Error("|| joins texts; between tests, write OR");
   split_table(rollup);
   std::vector<Node> unshown = name_results(select, taken);
   RollupStatement statement{print_head(rollup), rollup.table, rollup.apps, rollup.spans,
                             rollup.save_names};
 
+  resolve_terms(select);
   select[0].children.insert(select[0].children.begin(), unshown.begin(), unshown.end());
   Connection connection{Duration()};
   resolve(select, text, connection);

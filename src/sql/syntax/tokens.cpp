@@ -72,18 +72,17 @@ Token read_token(std::string_view sql, size_t begin) {
 }
 
 /// What a rollup may have that SQL would refuse, or read otherwise.
-std::optional<Token> read_loose_token(std::string_view sql, size_t begin, Spelling spelling) {
-  static const RE2 date(R"(\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?\b)");
+std::optional<Token> read_loose_token(std::string_view sql, size_t begin) {
+  static const RE2 date(
+      R"((?:\d{4}[-/]\d\d?[-/]\d\d?(?:[ T]\d\d:\d\d(?::\d\d)?)?|(?:19|20)\d\d-(?:0\d|1[012]))\b)");
   static const RE2 amount(R"(\.?\d+(?:\.\d+)?(?:[a-df-wyzA-DF-WYZ_]|[eE][a-zA-Z_])\w*)");
   const std::string_view rest = sql.substr(begin);
   for (const auto& [type, expression] : {std::pair(Type::string, &date), {Type::amount, &amount}}) {
     if (const size_t size = match(*expression, rest))
       return Token{type, std::string(rest.substr(0, size)), "", begin, begin + size};
   }
-  if (spelling != Spelling::easy_total || !is_one_of(rest.substr(0, 2), {"&&", "||"}))
-    return std::nullopt;
-  const char* const word = rest[0] == '&' ? "AND" : "OR";
-  return Token{Type::word, word, word, begin, begin + 2};
+  if (!rest.starts_with("&&")) return std::nullopt;
+  return Token{Type::word, "AND", "AND", begin, begin + 2};
 }
 
 bool starts_letter(char byte) { return (byte & 0xC0) != 0x80; }
@@ -119,8 +118,7 @@ Tokens::Tokens(std::string_view sql, std::vector<std::string> names, Spelling sp
     : sql_(sql), names_(std::move(names)) {
   size_t position = match(gap(), sql);
   while (position < sql.size()) {
-    const auto loose =
-        spelling == Spelling::sql ? std::nullopt : read_loose_token(sql, position, spelling);
+    const auto loose = spelling == Spelling::sql ? std::nullopt : read_loose_token(sql, position);
     tokens_.push_back(loose ? *loose : read_token(sql, position));
     position = tokens_.back().end + match(gap(), sql.substr(tokens_.back().end));
   }
