@@ -5,11 +5,10 @@
 #include <mutex>
 
 #include "ledger.hpp"
-#include "setsuna/base/duration.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/routing/router.hpp"
-#include "wiring.hpp"
+#include "wiring_views.hpp"
 
 namespace setsuna {
 namespace {
@@ -212,27 +211,11 @@ void Engine::resume_actions() {
 void Engine::show_notices() {
   share::Membership* const database = parts_->sharing.database();
   if (!parts_->publishes || database == nullptr) return;
-  const int pid = getpid();
-  const Instant started = parts_->pace.started;
-  for (const auto& each : wiring().rollups)
-    each->notice.show(*database,
-                      {.pid = pid, .started = started, .rollup = each->rollup.settings().name});
-  // A one-liner's stream has the card for its other parts.
-  if (!parts_->file && !wiring().ruled_streams.empty()) return;
+  const share::Profile process{.pid = getpid(), .started = started()};
   if (parts_->file)
-    parts_->notice.show(*database, {.pid = pid, .started = started, .file = *parts_->file});
-  for (const Wiring::Entrance& entrance : wiring().entrances)
-    entrance.source->notice().show(
-        *database, {.pid = pid, .started = started, .input = entrance.source->name()});
-  for (const NamedOutbox& named : wiring().outboxes)
-    named.outbox->notice().show(*database,
-                                {.pid = pid, .started = started, .output = named.outbox->name()});
-  for (const auto& [fingerprint, rule] : wiring().rules) {
-    rule->notice.show(*database, {.pid = pid,
-                                  .started = started,
-                                  .rule_name = rule->rule.name(),
-                                  .rule = rule->description});
-  }
+    parts_->notice.show(*database,
+                        {.pid = process.pid, .started = process.started, .file = *parts_->file});
+  show_parts(wiring(), parts_->file.has_value(), process, *database);
 }
 
 void Engine::start_clock(Instant now) {
@@ -416,24 +399,6 @@ void Engine::abandon(EventSink::Haste haste) {
   for (const RetiredRule& retired : parts_->retired) retired.rule->rule.abandon(haste);
 }
 
-std::string Engine::explain() const {
-  std::vector<std::string> parts;
-  for (const RuledStream& stream : wiring().ruled_streams) {
-    parts.push_back(fmt::format("stream {} keeps {}", stream.name(),
-                                format_duration(stream.own().window().length())));
-    for (const auto& rule : stream.rules()) {
-      const std::string owner = parts_->file ? fmt::format("rule {}, ", rule->rule.name()) : "";
-      for (const auto& query : rule->database.queries())
-        parts.push_back(fmt::format("{}{}: {}\n{}", owner, query->spec().origin, query->spec().text,
-                                    query->explain()));
-    }
-  }
-  for (const auto& each : wiring().rollups) {
-    for (const auto& statement : each->rollup.settings().statements)
-      parts.push_back(fmt::format("{}: {}", each->rollup.name(),
-                                  TaskList::check(each->rollup.settings(), statement.sql)));
-  }
-  return setsuna::join(parts, "\n\n");
-}
+std::string Engine::explain() const { return setsuna::explain(wiring(), parts_->file.has_value()); }
 
 }  // namespace setsuna
