@@ -4,21 +4,30 @@
 
 namespace setsuna {
 
+constexpr const char* ending = "setsuna is ending";
+
 void Control::run(Work work) {
-  Errand errand(std::move(work));
-  std::future<void> done = errand.get_future();
+  Errand errand([work = std::move(work)](Desk& desk) -> Failure {
+    try {
+      work(desk);
+      return std::nullopt;
+    } catch (const Error& error) {
+      return error.what();
+    } catch (const OutputClosed&) {
+      return ending;
+    }
+  });
+  std::future<Failure> done = errand.get_future();
   {
     const std::lock_guard lock(mutex_);
-    if (is_closed_) throw Error("setsuna is ending");
+    if (is_closed_) throw Error("{}", ending);
     errands_.push_back(std::move(errand));
   }
   wake_();
   try {
-    done.get();
+    if (const Failure failure = done.get()) throw Error("{}", *failure);
   } catch (const std::future_error&) {
-    throw Error("setsuna is ending");
-  } catch (const OutputClosed&) {
-    throw Error("setsuna is ending, as nobody reads its output");
+    throw Error("{}", ending);
   }
 }
 

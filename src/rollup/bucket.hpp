@@ -2,6 +2,8 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include <span>
+
 #include "setsuna/aggregate/tally.hpp"
 #include "setsuna/base/key_map.hpp"
 #include "setsuna/record/batch.hpp"
@@ -19,6 +21,10 @@ struct Group {
     std::optional<uint32_t> index;
   };
 
+  void prefetch() const {
+    for (const auto& tally : tallies) __builtin_prefetch(tally.get());
+  }
+
   int64_t records = 0;
   /// How often its bucket had been sent at its last change. It is yet to be sent while that stands.
   int64_t round = -1;
@@ -30,6 +36,17 @@ struct Group {
 /// The groups of one app in one period, as far as they are in memory.
 struct Bucket {
   using Entry = KeyMap<Group>::Entry;
+
+  /// Fetches the groups of these hashes into the cache, each step for all before the next.
+  void prefetch(std::span<const size_t> hashes) const {
+    for (const size_t hash : hashes) groups.prefetch_slot(hash);
+    for (const size_t hash : hashes) {
+      if (const Entry* entry = groups.find_hash(hash)) KeyMap<Group>::prefetch(*entry);
+    }
+    for (const size_t hash : hashes) {
+      if (const Entry* entry = groups.find_hash(hash)) entry->kept.prefetch();
+    }
+  }
 
   /// The place of its span among the task's.
   size_t span;

@@ -28,6 +28,14 @@ std::string name_for(const RollupSettings& settings) {
              : fmt::format("<rollup {}>", lower_ascii(settings.name));
 }
 
+std::string cause_of(const Miss& miss, const std::string& time_column) {
+  if (miss.kind == Miss::Kind::late)
+    return "it is late: the totals of its period are no longer kept";
+  if (miss.kind == Miss::Kind::failure) return "an expression failed: " + miss.failure;
+  return fmt::format("its {} cannot be read as a time; give its format, or another field",
+                     time_column);
+}
+
 }  // namespace
 
 Rollup::Rollup(RollupSettings settings, Send send, RollupCounters& counters, Mistakes& mistakes)
@@ -132,12 +140,7 @@ void Rollup::pass_on(const Batch& batch, const Misses& misses, const Lineage& li
   for (const auto& [index, miss] : misses) {
     (miss.kind == Miss::Kind::late ? counters_.late : counters_.failed).bump();
     indexes.push_back(index);
-    causes.push_back(
-        miss.kind == Miss::Kind::late ? "it is late: the totals of its period are no longer kept"
-        : miss.kind == Miss::Kind::no_time
-            ? fmt::format("its {} cannot be read as a time; give its format, or another field",
-                          times_->column())
-            : "an expression failed: " + miss.failure);
+    causes.push_back(cause_of(miss, times_->column()));
   }
   std::string first;
   JsonRecordWriter().append(first, {batch.columns, batch.view(), indexes[0]});

@@ -17,7 +17,7 @@ void prefetch(std::span<Bucket::Entry* const> next) {
   constexpr size_t ahead = 8;
   if (next.size() <= 2 * ahead) return;
   KeyMap<Group>::prefetch(*next[2 * ahead]);
-  for (const auto& tally : next[ahead]->kept.tallies) __builtin_prefetch(tally.get());
+  next[ahead]->kept.prefetch();
 }
 
 enum class Digits { all, for_people };

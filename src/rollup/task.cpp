@@ -12,6 +12,10 @@ namespace {
 /// For a tag of one part, and for a stream.
 constexpr std::string_view default_app = "default";
 
+constexpr uint32_t lookahead = 32;
+/// With fewer, a bucket's groups are in the cache.
+constexpr size_t many_groups = 20'000;
+
 std::string_view take_last_part(std::string_view& tag) {
   const size_t dot = tag.rfind('.');
   const std::string_view part = tag.substr(dot + 1);
@@ -78,6 +82,8 @@ void Task::count(const Batch& batch, const std::string& app, std::span<const Ins
   std::vector<Totals::Series>& all_series = totals_.series_of(app);
   const Instant now = batch.view().time(batch.view().size() - 1);
   for (uint32_t index = 0; index < times.size(); ++index) {
+    if (index % lookahead == 0)
+      prefetch(all_series, index, std::min<size_t>(index + lookahead, times.size()));
     try {
       if (!read(index)) continue;
     } catch (const Error& error) {
@@ -99,13 +105,39 @@ void Task::count(const Batch& batch, const std::string& app, std::span<const Ins
   copy_last_records(batch);
 }
 
-/// Returns whether it passes.
-bool Task::read(uint32_t index) {
+/// Asks for the memory of the groups that these records will probably need, all at once.
+void Task::prefetch(const std::vector<Totals::Series>& all_series, uint32_t first, size_t end) {
+  const auto is_large = [](const Totals::Series& series) {
+    return series.recent != nullptr && series.recent->groups.size() > many_groups;
+  };
+  if (std::ranges::none_of(all_series, is_large)) return;
+  absl::InlinedVector<size_t, lookahead> hashes;
+  try {
+    for (uint32_t index = first; index < end; ++index) {
+      if (read_key(index)) hashes.push_back(KeyMap<Group>::hash_of(key_));
+    }
+  } catch (const Error&) {
+    // It is told when that record is counted.
+  }
+  for (const Totals::Series& series : all_series) {
+    if (is_large(series)) series.recent->prefetch(hashes);
+  }
+}
+
+// These two return whether it passes.
+
+bool Task::read_key(uint32_t index) {
   if (!formulas_.passes(index)) return false;
-  const sql::RollupStatement& statement = definition_.statement;
-  size_t formula = 0;
   key_.clear();
-  while (formula < statement.keys.size()) append_key(key_, formulas_.value(formula++, index));
+  for (size_t formula = 0; formula < definition_.statement.keys.size(); ++formula)
+    append_key(key_, formulas_.value(formula, index));
+  return true;
+}
+
+bool Task::read(uint32_t index) {
+  if (!read_key(index)) return false;
+  const sql::RollupStatement& statement = definition_.statement;
+  size_t formula = statement.keys.size();
   for (size_t i = 0; i < arguments_.size(); ++i) {
     const sql::RollupStatement::Total& total = statement.totals[i];
     if (total.arguments.size() == 1) {

@@ -40,6 +40,8 @@ class Task {
   std::vector<Batch> take_rows(Bucket& bucket, Instant now);
 
  private:
+  void prefetch(const std::vector<Totals::Series>& all_series, uint32_t first, size_t end);
+  bool read_key(uint32_t index);
   bool read(uint32_t index);
   void add(Group& group, uint32_t index, Instant time);
   void copy_last_records(const Batch& batch);

@@ -91,6 +91,8 @@ void Router::go_on(Batch batch, Frame frame, Trip trip) {
       if (frame.outer == nullptr) break;
       frame = Frame(*frame.outer);
     } else if (auto* const* keeper = std::get_if<Keeper*>(&step->work)) {
+      // A filter may have made it anew since it was found bad.
+      batch.is_bad = trip.is_bad;
       trip.is_used = offer(batch, **keeper, *step, *trip.lineage) || trip.is_used;
     } else if (const auto* copy = std::get_if<Bus::Copy>(&step->work)) {
       jump(batch, *copy->target, *step, trip);

@@ -113,10 +113,13 @@ def test_a_refused_record_is_set_aside_alone():
     assert rows("select n from records") == [(n,) for n in range(1000) if n % 400 != 7]
 
 
-def test_many_refused_records_cost_no_good_one():
+def test_many_refused_records_cost_no_good_one(start):
     rows("create table records (n check (n % 3 != 0))")
-    deliver("sqlite | path out.db", *numbered(3000))
-    assert rows("select count(*) from records") == [(2000,)] and len(refused_records()) == 1000
+    process = start("run", stdin_to("sqlite | path out.db"))
+    process.send(json_lines(*numbered(900)))
+    wait_until(lambda: len(refused_records()) >= 300)
+    process.stop()
+    assert rows("select count(*) from records") == [(600,)] and len(refused_records()) == 300
 
 
 def test_sqlite_leaves_missing_fields_to_the_tables_defaults():

@@ -142,6 +142,15 @@ def test_rows_feed_rules_and_other_rollups_but_not_their_own():
     assert (event["record"]["count"], event["record"]["_version"]) == (2, 2)
 
 
+def test_a_record_that_it_cannot_count_does_not_go_round():
+    path = config(
+        f"<source> | type stdin | format json | tag t | </source> | <rollup> | {COUNT} | </rollup>"
+        " | <match> | type stdout | </match> | <label @ERROR> | <filter> | type include_tag | "
+        "</filter> | <match> | @label @ROOT | </match> | </label>")
+    events = run("run", path, input='{"time":"soon"}').events
+    assert ["error" in event for event in events] == [False, True]
+
+
 def test_a_task_keeps_its_totals_through_reloads_and_a_removal(start):
     task = f"{COUNT} group time none"
     process = start("run", daemon(task))

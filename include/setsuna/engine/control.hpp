@@ -35,7 +35,7 @@ class Control {
   /// `wake` tells the engine thread that there is work.
   explicit Control(std::function<void()> wake) : wake_(std::move(wake)) {}
 
-  /// Waits until it is done. Throws what it has thrown, or Error if the process is ending.
+  /// Waits until it is done. Throws Error if it has, or if the process is ending.
   void run(Work work);
 
   // For the engine thread, between deliveries.
@@ -43,7 +43,8 @@ class Control {
   void close();
 
  private:
-  using Errand = std::packaged_task<void(Desk&)>;
+  using Failure = std::optional<std::string>;
+  using Errand = std::packaged_task<Failure(Desk&)>;
 
   std::function<void()> wake_;
   std::mutex mutex_;
