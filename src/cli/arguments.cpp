@@ -34,6 +34,10 @@ const Flag* find_option(std::string_view word) {
   return nullptr;
 }
 
+bool needs_no_value(const Flag& option) {
+  return option.value.empty() || option.value.starts_with('[');
+}
+
 Error unknown(std::string_view word) {
   if (!word.starts_with('-')) {
     return Error(
@@ -87,7 +91,8 @@ void check_whole(const Request& request) {
     throw Error("--token guards only -httpserver and --admin, and neither is given");
 }
 
-void refuse_beside_rollup(const std::set<const Flag*>& given) {
+void check_beside_rollup(const Request& request, const std::set<const Flag*>& given) {
+  if (request.rollups.empty()) return;
   for (const OptionGroup& group : option_groups()) {
     for (const Flag& option : group.options) {
       if (given.contains(&option) &&
@@ -132,7 +137,7 @@ Request parse_arguments(const std::vector<std::string_view>& arguments) {
     if (!given.insert(option).second && option->use == Flag::Use::once)
       throw Error("{} is given twice", name);
 
-    const bool is_switch = option->value.empty() || option->value.starts_with('[');
+    const bool is_switch = needs_no_value(*option);
     std::string_view value = "true";
     if (name.size() < word.size()) {
       value = word.substr(name.size() + 1);
@@ -149,7 +154,7 @@ Request parse_arguments(const std::vector<std::string_view>& arguments) {
                                    std::filesystem::current_path()});
   }
   check_whole(request);
-  if (!request.rollups.empty()) refuse_beside_rollup(given);
+  check_beside_rollup(request, given);
   return request;
 }
 

@@ -33,6 +33,12 @@ void keep_named_columns(StandingRule& rule) {
   }
 }
 
+void open(Rollup& rollup, Ledger& ledger, Instant now) {
+  if (rollup.is_open()) return;
+  ledger.store().is_open() ? rollup.open(ledger.store(), ledger.log(rollup.name()), now)
+                           : rollup.open(now);
+}
+
 Rollup::Sequel sequel_of(const Rollup& rollup, const Wiring* next) {
   if (next == nullptr) return Rollup::Sequel::exit;
   const auto has_its_name = [&](const auto& each) { return each->rollup.name() == rollup.name(); };
@@ -175,7 +181,7 @@ void Engine::start(Instant now) {
     ledger().set_outboxes(wiring().outboxes);
   }
   resume_actions();
-  open_rollups();
+  for (Rollup* rollup : rollups()) open(*rollup, ledger(), this->now());
   const bool acts = std::ranges::any_of(wiring().rules,
                                         [](const auto& each) { return each.second->has_actions; });
   for (const Wiring::Entrance& entrance : wiring().entrances)
@@ -267,15 +273,6 @@ std::vector<Rollup*> Engine::rollups() const {
   std::vector<Rollup*> all;
   for (const auto& each : wiring().rollups) all.push_back(&each->rollup);
   return all;
-}
-
-void Engine::open_rollups() {
-  state::Store& store = ledger().store();
-  for (Rollup* rollup : rollups()) {
-    if (rollup->is_open()) continue;
-    store.is_open() ? rollup->open(store, ledger().log(rollup->name()), now())
-                    : rollup->open(now());
-  }
 }
 
 void Engine::wake_rollups() {

@@ -41,6 +41,15 @@ BucketFile::Id read_id(const std::string& id) {
           std::string(take_value(app).text())};
 }
 
+void read(const state::Note& note, Group& group) {
+  std::string_view saved = note.at(0);
+  group.round = take_integer(saved);
+  group.records = take_integer(saved);
+  for (const auto& tally : group.tallies) tally->merge(saved);
+  if (group.last)
+    *group.last = {read_time(note.at(1)), state::read_frames(note.at(2)).batches.at(0)};
+}
+
 }  // namespace
 
 BucketFile::BucketFile(const state::Notebook& notebook, const Definition& definition,
@@ -77,15 +86,6 @@ bool BucketFile::load(Bucket& bucket) const {
 void BucketFile::load(const Bucket& bucket, Bucket::Entry& entry) const {
   if (const auto note = notebook_.find(key_for(group_note, bucket) + entry.key))
     read(*note, entry.kept);
-}
-
-void BucketFile::read(const state::Note& note, Group& group) const {
-  std::string_view saved = note.at(0);
-  group.round = take_integer(saved);
-  group.records = take_integer(saved);
-  for (const auto& tally : group.tallies) tally->merge(saved);
-  if (group.last)
-    *group.last = {read_time(note.at(1)), state::read_frames(note.at(2)).batches.at(0)};
 }
 
 std::vector<BucketFile::Id> BucketFile::unsent_buckets() const {

@@ -41,7 +41,6 @@ class BucketFile {
 
  private:
   [[nodiscard]] std::string key_for(char kind, const Bucket& bucket) const;
-  void read(const state::Note& note, Group& group) const;
 
   const state::Notebook& notebook_;
   const Definition& definition_;

@@ -77,7 +77,6 @@ class Engine final : public BatchSink {
   void start_clock(Instant now);
   [[nodiscard]] Instant rules_due() const;
   void wake_before(Instant time);
-  void open_rollups();
   void wake_rollups();
   void close_rollups(const Wiring* next);
   void route_produce();
