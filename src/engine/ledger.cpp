@@ -22,7 +22,7 @@ constexpr std::string_view log_owner = "log of ";
 
 constexpr Duration disk_look_interval = 50ms;
 /// With less, the store's log could take the room that is needed to empty it.
-constexpr int64_t tight_disk_bytes = 4 << 20;
+constexpr int64_t tight_disk_bytes = 16 << 20;
 /// How long an outbox may go on sending: at a reload, while records wait, and at the exit.
 constexpr Duration reload_patience = 2s;
 constexpr Duration exit_patience = 5s;

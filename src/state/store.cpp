@@ -40,8 +40,7 @@ void Store::open(const std::string& path, bool syncs) {
 
   file.run("pragma journal_mode = wal");
   file.run(syncs ? "pragma synchronous = full" : "pragma synchronous = normal");
-  file.run("pragma wal_autocheckpoint = 256");
-  file.run("pragma journal_size_limit = 4000000");
+  file.run("pragma journal_size_limit = 8000000");
   if (version == 0) {
     file.transact([&] {
       file.run(make_table);
