@@ -36,7 +36,7 @@ class Ledger {
   [[nodiscard]] std::optional<Duration> due() const { return due_; }
   /// Whether records that it has been given cannot be written.
   [[nodiscard]] bool is_failing() const { return has_failed_ && unwritten_bytes() > 0; }
-  /// Whether it should be given no more for now.
+  /// Whether inputs must wait for it.
   [[nodiscard]] bool is_full() const;
   std::vector<Batch> review_buffers(Instant now);
 

@@ -29,10 +29,8 @@ class ShardedOutput final : public Output {
     const size_t column = place_of(*batch.columns, field_);
     std::string scratch;
     for (uint32_t index = 0; index < batch.view().size(); ++index) {
-      const Record record{batch.columns, batch.view(), index};
-      const Field field = column < batch.columns->size()
-                              ? record.field(column)
-                              : find_nested(record, field_).unescaped(scratch);
+      const Field field =
+          field_or_nested({batch.columns, batch.view(), index}, column, field_, scratch);
       const std::string_view value = field.is_null() ? "" : field.text;
       std::ranges::max_element(shards_, {}, [&](const Shard& shard) {
         return stable_hash(value, shard.seed);

@@ -38,9 +38,7 @@ void RecordText::append_cells(std::string& out, const Record& record) {
   });
   std::string scratch;
   for (size_t i = 0; i < places.size(); ++i) {
-    const Field field = places[i] < record.columns->size()
-                            ? record.field(places[i])
-                            : find_nested(record, settings_.columns[i]).unescaped(scratch);
+    const Field field = field_or_nested(record, places[i], settings_.columns[i], scratch);
     if (!field.is_null()) append_cell(out, field.text);
     out += ',';
   }

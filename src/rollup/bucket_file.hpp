@@ -7,7 +7,7 @@
 
 namespace setsuna {
 
-/// One task's buckets in the store. docs/state.md lists the notes. All of it throws Error.
+/// One task's buckets in the store. docs/architecture.md lists the notes. All of it throws Error.
 class BucketFile {
  public:
   /// What tells a task's buckets apart.

@@ -14,14 +14,11 @@ std::span<const Instant> RecordTimes::of(const Batch& batch) {
   }
   const size_t place = places_.get(
       batch.columns, [&](const Columns& columns) { return place_of(columns, column_); });
-  const bool is_column = place < batch.columns->size();
-  if (!is_column && column_.find('.') == std::string::npos) return times_;
+  if (place == batch.columns->size() && column_.find('.') == std::string::npos) return times_;
 
   reader_.enter(batch);
   for (uint32_t index = 0; index < records.size(); ++index) {
-    const Field field =
-        is_column ? records.field(index, place)
-                  : find_nested({batch.columns, records, index}, column_).unescaped(scratch_);
+    const Field field = field_or_nested({batch.columns, records, index}, place, column_, scratch_);
     if (field.is_null() || field.text.empty() || field.text == "0") continue;
     times_[index] = reader_.read(field.text, times_[index]).value_or(unreadable);
   }

@@ -4,15 +4,14 @@ import os
 import socket
 import sqlite3
 import subprocess
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
 from driver import (certificate, config, deliver, forward, free_port, json_lines, lines_of,
                     numbers_in, refused_records, run, script, status, stdin_to, wait_until)
+from web_receiver import receiving
 
 FORWARD = "<source> | type forward | port 0 | </source>"
 EVERY_TYPE = {"text": "é\"\n", "int": -70000, "big": 2**63 + 1, "real": 1234567.125, "yes": True,
@@ -128,31 +127,15 @@ def test_sqlite_leaves_missing_fields_to_the_tables_defaults():
     assert rows("select * from records") == [(1, 1), (2, "unset")]
 
 
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
-        code, *headers = self.server.answers.pop(0) if self.server.answers else (200,)
-        self.server.requests.append((time.monotonic(), self.headers, body))
-        self.send_response(code)
-        for name, value in [("Content-Length", "0"), *headers]:
-            self.send_header(name, value)
-        self.end_headers()
-
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture
 def web():
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.answers, server.requests = [], []
-    server.keys = f"http | endpoint http://127.0.0.1:{server.server_port}/s3cret?k=s3cret"
-    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    yield server
-    server.shutdown()
-    server.server_close()
+    def take(request, body, code):
+        server.requests.append((time.monotonic(), request.headers, body))
+
+    with receiving(take, 200) as server:
+        server.requests = []
+        server.keys = f"http | endpoint http://127.0.0.1:{server.server_port}/s3cret?k=s3cret"
+        yield server
 
 
 def test_http_sends_lines_or_an_array(web):

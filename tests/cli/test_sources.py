@@ -8,7 +8,7 @@ from pathlib import Path
 import msgpack
 import pytest
 
-from driver import PATIENCE, certificate, config, curl, lines_of, script, wait_until
+from driver import PATIENCE, append, certificate, config, curl, lines_of, script, wait_until
 
 SHOW = ("<filter> | type include_tag | </filter> | <match> | type stdout | </match> | "
         "<label @ERROR> | <match> | type stdout | </match> | </label>")
@@ -30,11 +30,6 @@ def tail(source):
         return process
 
     return start_tail
-
-
-def append(path, text):
-    with open(path, "a") as file:
-        file.write(text)
 
 
 def messages(process, count):

@@ -2,45 +2,29 @@ import json
 import os
 import socket
 import ssl
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from driver import certificate, run, status, wait_until
+from web_receiver import receiving
 
 SECRET = "/hooks/s3cret?token=s3cret"
 
 
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        assert (self.path, self.headers["Content-Type"]) == (SECRET, "application/json")
-        code, *headers = self.server.answers.pop(0) if self.server.answers else (204,)
-        self.server.times.append(time.monotonic())
-        if code < 300:
-            self.server.events.append(body)
-        self.send_response(code)
-        for name, value in [("Content-Length", "0"), *headers]:
-            self.send_header(name, value)
-        self.end_headers()
-
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture
 def hook():
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.answers, server.events, server.times = [], [], []
-    server.url = f"http://127.0.0.1:{server.server_port}{SECRET}"
-    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    yield server
-    server.shutdown()
-    server.server_close()
+    def take(request, body, code):
+        event = json.loads(body)
+        assert (request.path, request.headers["Content-Type"]) == (SECRET, "application/json")
+        server.times.append(time.monotonic())
+        if code < 300:
+            server.events.append(event)
+
+    with receiving(take, 204) as server:
+        server.events, server.times = [], []
+        server.url = f"http://127.0.0.1:{server.server_port}{SECRET}"
+        yield server
 
 
 @pytest.fixture

@@ -23,4 +23,11 @@ struct Member {
 /// fields. The case of ASCII letters does not matter.
 Member find_nested(const Record& record, std::string_view path);
 
+/// The field at a place that `place_of` gave for a name, or else what that name finds as a path.
+inline Field field_or_nested(const Record& record, size_t place, std::string_view name,
+                             std::string& scratch) {
+  return place < record.columns->size() ? record.field(place)
+                                        : find_nested(record, name).unescaped(scratch);
+}
+
 }  // namespace setsuna

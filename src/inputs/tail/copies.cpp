@@ -46,9 +46,7 @@ std::optional<off_t> copied_bytes(const Descriptor& file, FollowedFile& original
 
   original.look_for_truncation();
   for (const auto& [ended, life] : original.earlier_lives()) {
-    const bool has_trail =
-        status.st_size < life.offset ||
-        read_at(file, life.offset - std::ssize(life.trail), life.trail.size()) == life.trail;
+    const bool has_trail = status.st_size < life.offset || life.fits_trail(file);
     if (steady_time() - ended < memory && starts_alike(head, life.head) && has_trail)
       return std::min(status.st_size, life.offset);
   }

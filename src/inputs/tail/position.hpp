@@ -49,8 +49,11 @@ struct Position {
   [[nodiscard]] bool fits_head(const Descriptor& file) const {
     return read_at(file, 0, head.size()) == head;
   }
+  [[nodiscard]] bool fits_trail(const Descriptor& file) const {
+    return read_at(file, offset - std::ssize(trail), trail.size()) == trail;
+  }
   [[nodiscard]] bool fits(const Descriptor& file) const {
-    return read_at(file, offset - std::ssize(trail), trail.size()) == trail && fits_head(file);
+    return fits_trail(file) && fits_head(file);
   }
 
   FileId id;

@@ -1,20 +1,15 @@
 #include "result_names.hpp"
 
 #include "dialect/traits.hpp"
-#include "setsuna/aggregate/aggregate.hpp"
 #include "setsuna/base/names.hpp"
 
 namespace setsuna::sql {
 namespace {
 
-bool is_total(const Node& node) {
-  return node.kind == Kind::call && (node.text == "dist" || find_tally(node.text) != nullptr);
-}
-
 /// What an item is called, and what if that clashes.
 std::pair<std::string, std::string> default_names(const Node& expression) {
   if (expression.kind == Kind::column) return {path_of(expression), path_of(expression)};
-  if (!is_total(expression)) return {print(expression), print(expression)};
+  if (kind_of(expression) == nullptr) return {print(expression), print(expression)};
   std::vector<std::string> fields;
   std::vector<std::string> all{expression.text};
   for (const Node& argument : expression[0].children) {
@@ -32,7 +27,7 @@ void resolve_term(Node& term, const Node& select) {
     if (*place < 1 || *place > std::ssize(items) || items[*place - 1].kind != Kind::item)
       throw Error("GROUP BY {} is the place of no result", *place);
     item = &items[*place - 1];
-  } else if (item == nullptr || any_within(*item, is_total)) {
+  } else if (item == nullptr || has_total(*item)) {
     return;
   }
   term = (*item)[0];
@@ -54,6 +49,16 @@ std::vector<Node> unshown_terms(Node select) {
 }
 
 }  // namespace
+
+const AggregateKind* kind_of(const Node& call) {
+  if (call.kind != Kind::call) return nullptr;
+  const bool counts_distinct = call.text == "dist" || (call.text == "count" && !call.label.empty());
+  return find_tally(counts_distinct ? "count_distinct" : call.text);
+}
+
+bool has_total(const Node& expression) {
+  return any_within(expression, [](const Node& node) { return kind_of(node) != nullptr; });
+}
 
 void resolve_terms(Node& select) {
   Node* const terms = select.find(Kind::group_by);

@@ -1,9 +1,14 @@
 #pragma once
 
+#include "setsuna/aggregate/aggregate.hpp"
 #include "setsuna/record/batch.hpp"
 #include "syntax/tree.hpp"
 
 namespace setsuna::sql {
+
+/// Null unless it is a call of one of a rollup's aggregates.
+const AggregateKind* kind_of(const Node& call);
+bool has_total(const Node& expression);
 
 /// The field that an item names in `exclude(…)`, if it is that. Throws Error.
 std::optional<std::string> excluded_by(const Node& item);

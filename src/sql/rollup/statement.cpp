@@ -12,16 +12,6 @@ using Second = AggregateKind::Second;
 
 constexpr std::string_view count_column = "n";
 
-const AggregateKind* kind_of(const Node& call) {
-  if (call.kind != Kind::call) return nullptr;
-  const bool counts_distinct = call.text == "dist" || (call.text == "count" && !call.label.empty());
-  return find_tally(counts_distinct ? "count_distinct" : call.text);
-}
-
-bool has_total(const Node& expression) {
-  return any_within(expression, [](const Node& node) { return kind_of(node) != nullptr; });
-}
-
 /// As EasyTotal's manual has it, `count(f)` does too.
 bool counts_records(const AggregateKind& kind, const Node& call) {
   const std::vector<Node>& arguments = call[0].children;
