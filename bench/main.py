@@ -5,6 +5,7 @@ import tempfile
 from dataclasses import astuple
 from pathlib import Path
 
+import archive
 import formats
 import keys
 import outputs
@@ -32,6 +33,7 @@ WORKLOADS = {
     "B11": servers.shared,
     "B12": pipe.latency,
     "B13": pipe.memory,
+    "B14": archive.archive,
     "routing": routing.routing,
     "outputs": outputs.outputs,
     "formats": formats.formats,

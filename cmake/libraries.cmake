@@ -18,3 +18,6 @@ if(SETSUNA_MONGO)
 else()
   set(mongoc_FOUND OFF)
 endif()
+
+find_file(SETSUNA_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
+          DOC "Chart.js 3, which is built into the console")

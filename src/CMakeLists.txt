@@ -8,8 +8,8 @@ function(area name)
 endfunction()
 
 area(base fmt::fmt absl::flat_hash_set absl::inlined_vector absl::strings absl::time Threads::Threads ZLIB::ZLIB
-     PkgConfig::xxhash SQLite::SQLite3)
-area(record setsuna::base nlohmann_json::nlohmann_json simdjson::simdjson absl::inlined_vector PkgConfig::re2)
+     PkgConfig::xxhash SQLite::SQLite3 nlohmann_json::nlohmann_json)
+area(record setsuna::base simdjson::simdjson absl::inlined_vector PkgConfig::re2)
 area(formats setsuna::record hwy::hwy)
 area(net setsuna::base Boost::headers OpenSSL::SSL CURL::libcurl)
 area(state setsuna::record)
@@ -18,12 +18,14 @@ area(aggregate setsuna::record absl::btree absl::flat_hash_map absl::inlined_vec
 area(sql setsuna::window setsuna::aggregate absl::flat_hash_set SQLite::SQLite3)
 area(share setsuna::window)
 area(rules setsuna::sql setsuna::state absl::node_hash_map)
+area(inspect setsuna::sql setsuna::share)
 area(routing setsuna::record absl::flat_hash_map)
 area(rollup setsuna::sql setsuna::routing setsuna::formats setsuna::state)
+area(archive setsuna::net setsuna::state absl::flat_hash_map)
 area(inputs setsuna::formats setsuna::net setsuna::state absl::flat_hash_set absl::node_hash_map)
 area(actions setsuna::rules setsuna::net)
 area(filters setsuna::routing setsuna::formats setsuna::sql)
-area(outputs setsuna::routing setsuna::formats setsuna::net setsuna::share setsuna::state)
+area(outputs setsuna::routing setsuna::formats setsuna::archive setsuna::share)
 if(mongoc_FOUND)
   target_include_directories(setsuna_outputs SYSTEM PRIVATE ${mongoc_INCLUDE_DIRS})
   target_compile_definitions(setsuna_outputs PRIVATE SETSUNA_MONGO)
@@ -33,8 +35,21 @@ else()
 endif()
 area(engine setsuna::inputs setsuna::actions setsuna::filters setsuna::outputs setsuna::rollup
      setsuna::share)
-area(config setsuna::engine)
-area(console setsuna::engine)
+area(config setsuna::engine setsuna::inspect)
+area(console setsuna::engine setsuna::inspect)
+
+set(web ${CMAKE_CURRENT_SOURCE_DIR}/console/web)
+file(GLOB_RECURSE assets CONFIGURE_DEPENDS ${web}/*.html ${web}/*.css ${web}/*.js ${web}/*.svg)
+list(APPEND assets ${SETSUNA_CHART_JS})
+add_custom_command(
+  OUTPUT all_assets.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${web} "-DFILES=${assets}" -DOUTPUT=all_assets.cpp -P
+          ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${assets} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  VERBATIM)
+target_sources(setsuna_console PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_assets.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/all_assets.cpp
+                            PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(setsuna ${cli_sources})

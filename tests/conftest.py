@@ -5,6 +5,8 @@ import pytest
 import driver
 from driver import Process
 
+pytest.register_assert_rewrite("archive_suite")
+
 
 @pytest.fixture(autouse=True)
 def in_own_folder(tmp_path, monkeypatch):

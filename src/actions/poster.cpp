@@ -71,6 +71,7 @@ void Poster::try_oldest(Lock& lock) {
   changed_.notify_all();
 
   if (!may_pass(reply.status)) {
+    if (reply.is_good()) letter.outcome.tell(Outcome::State::succeeded);
     reply.is_good() ? counters_.succeeded.add() : give_up(letter, reply.problem);
     journal_.end(letter.entry);
     problem_.clear();
@@ -79,6 +80,7 @@ void Poster::try_oldest(Lock& lock) {
     last_progress_ = steady_time();
     return;
   }
+  letter.outcome.tell(Outcome::State::waiting, reply.problem);
   if (std::exchange(problem_, reply.problem).empty())
     setbacks_.add(fmt::format("{}: {}; trying again", place_, problem_));
   if (steady_time() - *letter.first_tried >= event_patience) {
@@ -124,6 +126,7 @@ void Poster::give_up(const Letter& letter, std::string_view why) {
   if (abandoned_) return;
   journal_.end(letter.entry);
   counters_.failed.add();
+  letter.outcome.tell(Outcome::State::failed, why);
   losses_.add(fmt::format("{}: gave up on an event: {}\n  {}", place_, why, letter.summary));
 }
 

@@ -24,6 +24,7 @@ class Poster {
     std::string summary;
     /// In the journal.
     std::string entry;
+    Outcome outcome;
   };
 
   /// `place` is what reports call it.

@@ -18,6 +18,7 @@ class PrintAction final : public EventSink {
     });
     // With this action there is no other, and so no other thread that counts.
     counters_.succeeded.bump();
+    event.outcome_of("print").tell(Outcome::State::succeeded);
   }
 
  private:

@@ -18,6 +18,7 @@ class QueryAction final : public EventSink {
     rows_.clear();
     keys_.clear();
     const sql::Moment moment{event.time, event.record};
+    const Outcome outcome = event.outcome_of("eventquery");
     try {
       query_.run(moment, [&](const sql::ResultRow& row) {
         append_row(row);
@@ -25,10 +26,12 @@ class QueryAction final : public EventSink {
       });
     } catch (const Error& error) {
       counters_.failed.add();
+      outcome.tell(Outcome::State::failed, error.what());
       return failures_.add(query_.failure_message(moment, error));
     }
     printer_.print([&](std::string& line) { line.append("[").append(rows_).append("]"); });
     counters_.succeeded.add();
+    outcome.tell(Outcome::State::succeeded);
   }
 
   bool finish() override {

@@ -58,6 +58,7 @@ class ScriptAction final : public EventSink {
     if (event.is_ordered) job.lane = event.key.value_or("");
     append_json(job.input, event);
     job.input += '\n';
+    job.outcome = event.outcome_of("script");
     job.entry = journal_.add([&] { return note_of(job); });
 
     if (printer_.debugging()) printer_.debug(event.time, "-event", line_ + " " + job.argument);

@@ -64,6 +64,8 @@ void ScriptRunner::execute(const Job& job, std::unique_lock<std::mutex>& turn) {
   }
   if (!ending.failure || !abandoned_) journal_.end(job.entry);
   running = {};
+  job.outcome.tell(ending.failure ? Outcome::State::failed : Outcome::State::succeeded,
+                   ending.failure.value_or(""));
   if (!ending.failure) {
     counters_.succeeded.add();
   } else if (!abandoned_) {

@@ -33,6 +33,7 @@ class ScriptRunner {
     std::string entry;
     /// If another runner has started it. It then only keeps its place until it has ended.
     std::shared_future<void> end_elsewhere;
+    Outcome outcome;
   };
 
   /// A `timeout` of zero sets no limit.

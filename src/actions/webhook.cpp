@@ -82,6 +82,7 @@ class WebhookAction final : public EventSink {
       letter.entry = journal_.add([&] {
         return state::Note{letter.body, letter.summary, ids_[i], join(ids_, " ")};
       });
+      letter.outcome = event.outcome_of("webhook " + origins_[i]);
       if (printer_.debugging())
         printer_.debug(event.time, "--webhook", origins_[i] + " " + letter.summary);
       // The poster may make us wait.

@@ -13,6 +13,7 @@
 #include "setsuna/base/report.hpp"
 #include "setsuna/console/console.hpp"
 #include "setsuna/engine/run.hpp"
+#include "setsuna/sql/leash.hpp"
 
 namespace setsuna {
 namespace {
@@ -80,6 +81,7 @@ int main(int argc, char** argv) {
   try {
     setsuna::reserve_standard_descriptors();
     setsuna::allow_many_descriptors();
+    setsuna::sql::initialize();
     // A write that cannot be done is to fail, not to kill.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);

@@ -1,11 +1,11 @@
 #include <cmath>
 
 #include "inspect.hpp"
-#include "result_writer.hpp"
 #include "setsuna/base/duration.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/report.hpp"
 #include "setsuna/base/text.hpp"
+#include "setsuna/inspect/snapshot.hpp"
 
 namespace setsuna {
 namespace {

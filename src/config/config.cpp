@@ -202,8 +202,10 @@ class ConfigReader {
     Request request;
     read_options(section, {"bind", "port", "token"}, request, mistakes_);
     const InputSettings& keys = request.input;
-    admin = {
-        {keys.host, keys.port.value_or(AdminSettings().endpoint.port)}, keys.token, section.place};
+    admin = {{keys.host, keys.port.value_or(AdminSettings().endpoint.port)},
+             keys.token,
+             section.place,
+             defaults_.query_timeout};
     admin->check();
   }
 

@@ -26,6 +26,15 @@ void set_protocol(Request& request, Text name) {
   request.input.udp = choice != 0;
 }
 
+/// The name of an app may have spaces.
+void add_app_token(Request& request, Text both) {
+  const size_t gap = (both = trim(both)).find_last_of(" \t");
+  if (gap == Text::npos) throw Error("expected an app's name, a space and its token");
+  const Text app = trim(both.substr(0, gap));
+  if (!request.input.app_tokens.emplace(app, both.substr(gap + 1)).second)
+    throw Error("app {} has one already", excerpt(app));
+}
+
 // clang-format off
 constexpr std::array file_keys{
     Key{"state_dir", "FILE", "", [](Request& r, Text path) { r.process.state_folder = path; }},
@@ -33,6 +42,9 @@ constexpr std::array file_keys{
     Key{"tag", "TAG", "", set_tag},
     Key{"bind", "ADDRESS", "", [](Request& r, Text host) { r.input.host = parse_text(host); }},
     Key{"port", "N", "", [](Request& r, Text port) { r.input.port = parse_port(port); }},
+    Key{"http_port", "N", "", [](Request& r, Text port) { r.input.port = parse_port(port); }},
+    Key{"udp_port", "N", "", [](Request& r, Text port) { r.input.udp_port = parse_port(port); }},
+    Key{"app_token", "APP SECRET", "", add_app_token, Key::Use::repeatable},
     Key{"protocol", "tcp|udp|both", "", set_protocol},
     Key{"cert_path", "FILE", "", [](Request& r, Text path) { r.input.certificate = path; }},
     Key{"private_key_path", "FILE", "", [](Request& r, Text path) { r.input.private_key = path; }},

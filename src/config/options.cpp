@@ -167,7 +167,7 @@ constexpr std::array rollup_options{
     Flag{"--rollup", "SQL", "Print totals for each group and period, instead of keeping records; may be repeated",
          [](Request& r, Text sql) { r.rollups.push_back({std::string(sql), "--rollup"}); },
          Flag::Use::repeatable},
-    Flag{"--admin", "[ADDR:PORT]", "Take rollup tasks by HTTP (127.0.0.1:8000)", set_admin},
+    Flag{"--admin", "[ADDR:PORT]", "Serve the web console and its API (127.0.0.1:8000)", set_admin},
 };
 
 constexpr std::array other_options{

@@ -1,26 +1,24 @@
 #include "task_api.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <array>
 
+#include "parameters.hpp"
+#include "setsuna/base/json_document.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
+#include "setsuna/record/json.hpp"
 
 namespace setsuna {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using Task = TaskList::Entry;
 
-constexpr auto spelling = sql::Spelling::easy_total;
 constexpr size_t longest_name = 200;
 
 /// One request, on the engine thread.
 struct Call {
   [[nodiscard]] const std::string* parameter(std::string_view name) const {
-    const auto found = std::ranges::find(form, name, &Form::value_type::first);
-    return found != form.end() ? &found->second : nullptr;
+    return find_parameter(form, name);
   }
 
   /// All, or the one that the request names.
@@ -47,6 +45,7 @@ struct Call {
   }
 
   const Form& form;
+  sql::Spelling spelling;
   Desk& desk;
   Json& reply;
   /// The reply waits for it, if it is set.
@@ -67,7 +66,7 @@ void add(const Call& call) {
     throw Error("the name is longer than the limit of {} bytes", longest_name);
   const std::vector<Rollup*> rollups = call.rollups();
   if (rollups.empty()) throw Error("the file has no <rollup> to hold it");
-  Task& task = rollups[0]->add(*sql, spelling, call.desk.now());
+  Task& task = rollups[0]->add(*sql, call.spelling, call.desk.now());
   if (name != nullptr) {
     task.name = *name;
     rollups[0]->tasks().save(task);
@@ -98,10 +97,27 @@ void list(const Call& call) {
       details["name"] = task.name;
       details["rollup"] = rollup->settings().name;
       details["state"] = task.state == Task::State::paused ? "paused" : "running";
+      details["fixed"] = task.is_fixed;
     }
   }
   call.reply["sql"] = std::move(texts);
   call.reply["tasks"] = std::move(tasks);
+}
+
+/// Newest first, and each in its last version.
+void rows(const Call& call) {
+  Json& list = call.reply["rows"] = Json::array();
+  std::set<std::string_view> ids;
+  JsonRecordWriter writer;
+  for (const Batch& batch : Rollup::latest_rows(call.task().second)) {
+    for (uint32_t index = 0; index < batch.view().size(); ++index) {
+      if (!ids.insert(batch.view().field(index, place_of(*batch.columns, "_id")).text).second)
+        continue;
+      std::string row;
+      writer.append(row, {batch.columns, batch.view(), index});
+      list.push_back(Json::parse(row, nullptr, false));
+    }
+  }
 }
 
 void stats(const Call& call) {
@@ -129,6 +145,7 @@ constexpr std::array actions{
     Action{"task/remove", set_state<Task::State::removed>, "sql key rollup"},
     Action{"task/pause", set_state<Task::State::paused>, "sql key rollup"},
     Action{"task/start", set_state<Task::State::running>, "sql key rollup"},
+    Action{"task/rows", rows, "sql key rollup"},
     Action{"server/stats", stats, "rollup"},
     Action{"server/reload", reload, ""}};
 
@@ -145,20 +162,21 @@ void check_parameters(const Action& action, const Form& form) {
 
 }  // namespace
 
-std::string answer_task_api(std::string_view action, const Form& form, Control& control) {
+std::string answer_task_api(std::string_view action, const Form& form, sql::Spelling spelling,
+                            Control& control) {
   Json reply{{"status", "ok"}};
   try {
     const auto* known = std::ranges::find(actions, action, &Action::name);
     if (known == actions.end()) throw Error("unknown action: {}", excerpt(action));
     check_parameters(*known, form);
     std::future<bool> reloaded;
-    control.run([&](Desk& desk) { known->perform({form, desk, reply, reloaded}); });
+    control.run([&](Desk& desk) { known->perform({form, spelling, desk, reply, reloaded}); });
     if (reloaded.valid() && !reloaded.get())
       throw Error("the file was not reloaded; the log says why");
   } catch (const Error& error) {
     reply = {{"status", "error"}, {"message", error.what()}};
   }
-  return reply.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return text_of(reply, 2) + "\n";
 }
 
 }  // namespace setsuna

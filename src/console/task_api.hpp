@@ -7,6 +7,7 @@ namespace setsuna {
 
 /// Does one of EasyTotal's actions, such as `task/add`, and gives the reply as JSON. A failure is a
 /// reply too.
-std::string answer_task_api(std::string_view action, const Form& form, Control& control);
+std::string answer_task_api(std::string_view action, const Form& form, sql::Spelling spelling,
+                            Control& control);
 
 }  // namespace setsuna

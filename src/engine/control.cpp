@@ -31,7 +31,18 @@ void Control::run(Work work) {
   }
 }
 
+std::shared_ptr<const Exhibit> Control::exhibit() const {
+  const std::lock_guard lock(mutex_);
+  return exhibit_;
+}
+
+void Control::show(Exhibit exhibit) {
+  const std::lock_guard lock(mutex_);
+  exhibit_ = std::make_shared<const Exhibit>(std::move(exhibit));
+}
+
 void Control::serve(Desk& desk) {
+  last_turn_.store(steady_time(), std::memory_order_relaxed);
   std::unique_lock lock(mutex_);
   std::vector<Errand> errands = std::exchange(errands_, {});
   lock.unlock();

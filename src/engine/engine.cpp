@@ -7,6 +7,8 @@
 #include "ledger.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
+#include "setsuna/engine/control.hpp"
+#include "setsuna/engine/dossier.hpp"
 #include "setsuna/routing/router.hpp"
 #include "wiring_views.hpp"
 
@@ -58,6 +60,7 @@ bool report_columns_that_never_came(const Window& window) {
 struct Engine::Parts {
   Parts(const Pipeline& pipeline, Printer& output)
       : printer(output),
+        process(pipeline.process),
         file(pipeline.file),
         replays(pipeline.replays),
         publishes(pipeline.publishes),
@@ -69,6 +72,7 @@ struct Engine::Parts {
   }
 
   Printer& printer;
+  const ProcessSettings process;
   const std::optional<std::string> file;
   const bool replays;
   const bool publishes;
@@ -111,7 +115,7 @@ std::unique_ptr<Wiring> Engine::plan(const Pipeline& pipeline, Mistakes mistakes
                                                parts_->file.has_value(),
                                                parts_->replays};
   auto next = wire(pipeline,
-                   {parts_->printer, parts_->pace, ledger().store(), surroundings,
+                   {parts_->printer, parts_->process, parts_->pace, ledger().store(), surroundings,
                     parts_->sharing.is_wanted(), parts_->wiring.get()},
                    mistakes);
   mistakes.throw_if_any();
@@ -214,14 +218,29 @@ void Engine::resume_actions() {
   }
 }
 
+std::vector<CardedPart> Engine::carded_parts() const {
+  return setsuna::carded_parts(
+      wiring(), {.pid = getpid(), .started = started(), .file = parts_->file.value_or("")},
+      parts_->notice);
+}
+
 void Engine::show_notices() {
   share::Membership* const database = parts_->sharing.database();
   if (!parts_->publishes || database == nullptr) return;
-  const share::Profile process{.pid = getpid(), .started = started()};
-  if (parts_->file)
-    parts_->notice.show(*database,
-                        {.pid = process.pid, .started = process.started, .file = *parts_->file});
-  show_parts(wiring(), parts_->file.has_value(), process, *database);
+  for (const auto& [board, profile, notice, rule] : carded_parts()) {
+    if (notice != nullptr) notice->show(*database, profile);
+    if (board->is_asked.exchange(false)) board.answer(*database, write_dossier(rule));
+  }
+}
+
+Exhibit Engine::exhibit() const {
+  Exhibit exhibit{.started = started(),
+                  .archives = wiring().archives,
+                  .database = parts_->sharing.address(),
+                  .has_private_streams = !pin_private_streams(wiring()).empty()};
+  for (CardedPart& part : carded_parts())
+    exhibit.parts.push_back({std::move(part.profile), part.board.counters()});
+  return exhibit;
 }
 
 void Engine::start_clock(Instant now) {

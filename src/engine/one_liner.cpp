@@ -44,6 +44,7 @@ Pipeline OneLiner::describe() const {
 
   if (process.admin) {
     pipeline.process.admin->token = input.token;
+    pipeline.process.admin->query_timeout = query_timeout;
     at_place("--admin", [&] { pipeline.process.admin->check(); });
   }
 

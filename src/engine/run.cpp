@@ -7,8 +7,9 @@
 #include <csignal>
 
 #include "feeder.hpp"
+#include "setsuna/engine/dossier.hpp"
 #include "signal_watcher.hpp"
-#include "wiring.hpp"
+#include "wiring_views.hpp"
 
 namespace setsuna {
 namespace {
@@ -57,6 +58,7 @@ class Runner final : Desk {
     if (attendant_ != nullptr) attendant_->open();
     engine_.start(wall_time());
     start_sources();
+    control_.show(engine_.exhibit());
     if (attendant_ != nullptr)
       attending_ =
           std::async(std::launch::async, [this] { attendant_->run(control_, attendant_stop_); });
@@ -130,6 +132,16 @@ class Runner final : Desk {
   [[nodiscard]] std::vector<Rollup*> rollups() const override { return engine_.rollups(); }
   [[nodiscard]] Instant started() const override { return engine_.started(); }
   [[nodiscard]] Instant now() const override { return engine_.now(); }
+  [[nodiscard]] std::vector<PinnedRows> private_streams() const override {
+    return pin_private_streams(engine_.wiring());
+  }
+
+  [[nodiscard]] std::string dossier(std::string_view name) const override {
+    for (const auto& [fingerprint, rule] : engine_.wiring().rules) {
+      if (rule->rule.name() == name) return write_dossier(rule.get());
+    }
+    throw Error("there is no such rule");
+  }
 
   void commit() override {
     if (!engine_.save_now())
@@ -166,6 +178,7 @@ class Runner final : Desk {
     // There is no way back from here, so a failure ends the run.
     engine_.switch_to(std::move(wiring), wall_time());
     start_sources();
+    control_.show(engine_.exhibit());
     if (next.process != pipeline_.process)
       report(
           "warning: <admin> and the top-level keys, but for query_timeout, change only with a "

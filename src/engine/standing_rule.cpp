@@ -1,5 +1,6 @@
 #include "standing_rule.hpp"
 
+#include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
 
 namespace setsuna {
@@ -14,9 +15,10 @@ std::string describe(const Condition& condition) {
 
 }  // namespace
 
-StandingRule::StandingRule(const RuleSettings& settings, const std::shared_ptr<Stream>& own,
+StandingRule::StandingRule(RuleSettings given, const std::shared_ptr<Stream>& own,
                            const Surroundings& surroundings)
-    : streams{own},
+    : settings(std::move(given)),
+      streams{own},
       // Streams are only asked for while queries are added, which is in here.
       database(settings.query_timeout, own->window(),
                [&](std::string_view name) -> const Window* {
@@ -47,6 +49,13 @@ StandingRule::StandingRule(const RuleSettings& settings, const std::shared_ptr<S
 Stream& StandingRule::stream_of(const Window& window) const {
   return **std::ranges::find(streams, &window,
                              [](const auto& stream) { return &stream->window(); });
+}
+
+bool StandingRule::names(std::string_view column) const {
+  return has_name(rule.named_columns(), column) ||
+         std::ranges::any_of(database.queries(), [&](const auto& query) {
+           return has_name(query->named_columns(), column);
+         });
 }
 
 int64_t StandingRule::version() const {

@@ -23,13 +23,17 @@ struct StandingRule {
   };
 
   /// Throws Error for any mistake that shows in the settings.
-  StandingRule(const RuleSettings& settings, const std::shared_ptr<Stream>& own,
+  StandingRule(RuleSettings given, const std::shared_ptr<Stream>& own,
                const Surroundings& surroundings);
 
   [[nodiscard]] Stream& stream_of(const Window& window) const;
   /// It rises whenever the columns of one of its streams change.
   [[nodiscard]] int64_t version() const;
 
+  /// Whether a trigger, a key or a query may mean this column.
+  [[nodiscard]] bool names(std::string_view column) const;
+
+  RuleSettings settings;
   /// Its own first.
   std::vector<std::shared_ptr<Stream>> streams;
   share::Notice notice;

@@ -61,6 +61,7 @@ void Stream::start(Sharing& sharing, share::Profile profile) {
   profile.stream = window_.name();
   profile.named = use_.is_named;
   profile.window = window_.length();
+  profile_ = profile;
   try {
     if (publisher_) {
       publisher_->set_window(profile.window);
@@ -104,12 +105,15 @@ void Stream::advance(Instant now) {
 }
 
 void Stream::append(const Batch& batch) {
+  counters().stream.records.bump(batch.view().size());
   follow(std::max(window_.now(), batch.view().time(0)));
   window_.append(publisher_ ? publisher_->append(batch) : private_writer_->append(batch),
                  window_.now());
 }
 
 void Stream::tidy(Instant now) {
+  counters().stream.rows.set(window_.end() - window_.begin());
+  counters().stream.bytes.set(static_cast<int64_t>(window_.bytes()));
   if (publisher_) publisher_->tidy(now);
   if (private_writer_) private_writer_->expire(now);
 }

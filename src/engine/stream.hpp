@@ -33,6 +33,10 @@ class Stream {
   [[nodiscard]] Window& window() { return window_; }
   [[nodiscard]] const Use& use() const { return use_; }
   [[nodiscard]] Counters& counters() const { return (*board_)->counters; }
+  [[nodiscard]] share::OwnBoard& board() const { return *board_; }
+  /// These two are known once it has started.
+  [[nodiscard]] const share::Profile& profile() const { return profile_; }
+  [[nodiscard]] bool is_private() const { return private_writer_.has_value(); }
 
   void set_use(Use use);
   /// Drops its rows, and stops writing and following.
@@ -58,6 +62,7 @@ class Stream {
 
   Window window_;
   Use use_;
+  share::Profile profile_;
   share::Membership* database_ = nullptr;
   std::optional<share::Follower> follower_;
   bool told_of_look_back_ = false;

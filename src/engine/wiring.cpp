@@ -120,9 +120,11 @@ class Wirer {
     std::string fingerprint = block.type + block.keys.fingerprint();
     for (const Section& inner : block.keys.sections) fingerprint += inner.fingerprint();
     const OutputParts& parts = keep_or_make(present_.outputs, wiring_->outputs, fingerprint, [&] {
-      return std::make_shared<OutputParts>(
-          make_output(block.type, block.keys, {context_.printer}, mistakes_));
+      const OutputContext context{context_.printer, context_.process.state_folder.value_or(""),
+                                  context_.process.syncs};
+      return std::make_shared<OutputParts>(make_output(block.type, block.keys, context, mistakes_));
     });
+    if (parts.archive) wiring_->archives.add(*parts.archive);
     for (const auto& outbox : parts.outboxes) {
       NamedOutbox named(*outbox, block.type, fingerprint);
       while (std::ranges::count(wiring_->outboxes, named.folder, &NamedOutbox::folder) > 0) {

@@ -40,6 +40,7 @@ struct Wiring {
 
   std::vector<std::shared_ptr<StandingRollup>> rollups;
   std::vector<NamedOutbox> outboxes;
+  archive::Archives archives;
   std::list<RuledStream> ruled_streams;
   std::deque<Bus> buses;
   Bus* top = nullptr;
@@ -50,6 +51,8 @@ struct Wiring {
 /// What a wiring is made with.
 struct WiringContext {
   Printer& printer;
+  /// As it started.
+  const ProcessSettings& process;
   const Pace& pace;
   state::Store& store;
   RuledStream::Surroundings surroundings;

@@ -25,23 +25,41 @@ std::string explain(const Wiring& wiring, bool in_daemon) {
   return join(parts, "\n\n");
 }
 
-void show_parts(const Wiring& wiring, bool in_daemon, const share::Profile& process,
-                share::Membership& database) {
-  const auto show = [&](share::Notice& notice, share::Profile profile) {
+std::vector<CardedPart> carded_parts(const Wiring& wiring, const share::Profile& process,
+                                     share::Notice& own) {
+  std::vector<CardedPart> parts;
+  const auto add = [&](share::Notice& notice, share::Profile profile,
+                       const StandingRule* rule = nullptr) {
     profile.pid = process.pid;
     profile.started = process.started;
-    notice.show(database, profile);
+    parts.push_back({notice.board(), std::move(profile), &notice, rule});
   };
+  const bool in_daemon = !process.file.empty();
+  if (in_daemon) add(own, process);
+  for (const RuledStream& stream : wiring.ruled_streams)
+    parts.push_back({stream.own().board(), stream.own().profile(), nullptr,
+                     in_daemon ? nullptr : stream.rules().front().get()});
   for (const auto& each : wiring.rollups)
-    show(each->notice, {.rollup = each->rollup.settings().name});
+    add(each->notice, {.rollup = each->rollup.settings().name});
   // A one-liner's stream has the card for its other parts.
-  if (!in_daemon && !wiring.ruled_streams.empty()) return;
+  if (!in_daemon && !wiring.ruled_streams.empty()) return parts;
   for (const Wiring::Entrance& entrance : wiring.entrances)
-    show(entrance.source->notice(), {.input = entrance.source->name()});
+    add(entrance.source->notice(), {.input = entrance.source->name()});
   for (const NamedOutbox& named : wiring.outboxes)
-    show(named.outbox->notice(), {.output = named.outbox->name()});
-  for (const auto& [fingerprint, rule] : wiring.rules)
-    show(rule->notice, {.rule_name = rule->rule.name(), .rule = rule->description});
+    add(named.outbox->notice(), {.output = named.outbox->name()});
+  for (const RuledStream& stream : wiring.ruled_streams) {
+    for (const auto& rule : stream.rules())
+      add(rule->notice, {.rule_name = rule->rule.name(), .rule = rule->description}, rule.get());
+  }
+  return parts;
+}
+
+std::vector<PinnedRows> pin_private_streams(const Wiring& wiring) {
+  std::vector<PinnedRows> streams;
+  for (const RuledStream& stream : wiring.ruled_streams) {
+    if (stream.own().is_private()) streams.push_back(stream.own().window().pin());
+  }
+  return streams;
 }
 
 }  // namespace setsuna

@@ -61,6 +61,17 @@ std::shared_ptr<const Columns> Collector::columns_for_object() {
   return known->second;
 }
 
+std::optional<Field> Collector::take_member(std::string_view name) {
+  std::optional<Field> last;
+  for (auto place = std::ssize(names_) - 1; place >= 0; --place) {
+    if (names_[place] != name) continue;
+    last = last.value_or(fields_[place]);
+    names_.erase(names_.begin() + place);
+    fields_.erase(fields_.begin() + place);
+  }
+  return last;
+}
+
 bool Collector::end_object() {
   if (names_.empty()) return false;
   const bool same = columns_ && std::ranges::equal(*columns_, names_);

@@ -1,6 +1,7 @@
 #include <simdjson.h>
 
 #include "json_object.hpp"
+#include "json_parser.hpp"
 #include "object_counter.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/formats/objects.hpp"
@@ -60,17 +61,10 @@ void read_members(Source& source, size_t depth, Collector& records) {
   }
 }
 
-/// Its buffers are worth keeping from one text to the next, unless that one is huge.
-json::parser& parser_for(size_t size) {
-  thread_local json::parser parser;
-  if (parser.capacity() > usual_size && size <= usual_size) parser = json::parser();
-  return parser;
-}
-
 void read_documents(std::string& body, ObjectCounter& counter, Collector& records) {
   body.reserve(body.size() + simdjson::SIMDJSON_PADDING);
   const size_t start = body.starts_with("\xEF\xBB\xBF") ? 3 : 0;
-  json::document_stream documents = parser_for(body.size())
+  json::document_stream documents = json_parser_for(body.size())
                                         .iterate_many(body.data() + start, body.size() - start,
                                                       std::max(body.size(), usual_size));
   for (json::document_reference document : documents) {
@@ -88,6 +82,13 @@ void read_documents(std::string& body, ObjectCounter& counter, Collector& record
 }
 
 }  // namespace
+
+// Its buffers are worth keeping from one text to the next, unless that one is huge.
+json::parser& json_parser_for(size_t size) {
+  thread_local json::parser parser;
+  if (parser.capacity() > usual_size && size <= usual_size) parser = json::parser();
+  return parser;
+}
 
 size_t read_json_objects(std::string& body, size_t skip, Collector& records) {
   ObjectCounter counter{skip};
@@ -111,7 +112,7 @@ void read_json_object(std::string_view text, size_t readable_after, Collector& r
   }
   try {
     json::document document =
-        parser_for(text.size())
+        json_parser_for(text.size())
             .iterate(text.data(), text.size(), text.size() + simdjson::SIMDJSON_PADDING);
     read_members(document, 1, records);
     if (document.current_location().error() != simdjson::OUT_OF_BOUNDS)

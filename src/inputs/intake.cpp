@@ -58,6 +58,12 @@ void Intake::refuse(int64_t records, const std::string& peer, std::string_view c
   refusals_.add(fmt::format("{}refused a message from {}: {}", prefix_, peer, cause));
 }
 
+void Intake::count_lost(int64_t datagrams, const std::string& origin) {
+  if (datagrams > 0)
+    refuse(datagrams, origin,
+           fmt::format("the system had no room for {} while setsuna was behind", datagrams));
+}
+
 void Intake::reject(const std::string& tag, std::string_view origin, std::string_view text,
                     std::string_view cause) {
   counters_.rejected.add();

@@ -46,6 +46,8 @@ class Intake final : public BatchSink {
 
   /// For what the sender is told of, or what has no text to keep.
   void refuse(int64_t records, const std::string& peer, std::string_view cause);
+  /// For datagrams that the system had no room for, if there were any.
+  void count_lost(int64_t datagrams, const std::string& origin);
   /// For a bad record that its sender will not send again. It is passed on as such.
   void reject(const std::string& tag, std::string_view origin, std::string_view text,
               std::string_view cause);

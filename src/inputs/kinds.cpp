@@ -26,6 +26,8 @@ constexpr std::array input_kinds{
     InputKind{"tcp", make_tcp_input, "tag bind port"},
     InputKind{"udp", make_udp_input, "tag bind port format regex column sep sept", false},
     InputKind{"syslog", make_syslog_input, "tag bind port protocol", false},
+    InputKind{"alisa", make_alisa_input,
+              "tag bind http_port udp_port token app_token cert_path private_key_path", false},
     InputKind{"tail", make_tail_input, "tag path exclude_path read_from_head"},
     InputKind{"exec", make_exec_input, "tag command interval"},
     InputKind{"stdin", make_stdin_input, "tag"}};

@@ -17,5 +17,6 @@ MakeInput make_forward_input;
 MakeInput make_tcp_input;
 MakeInput make_udp_input;
 MakeInput make_syslog_input;
+MakeInput make_alisa_input;
 
 }  // namespace setsuna

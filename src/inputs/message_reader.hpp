@@ -15,9 +15,7 @@ class MessageReader : public DatagramReader {
 
   void pause(int64_t lost) override {
     for (Batch& batch : parser_.take()) deliver(std::move(batch));
-    if (lost > 0)
-      intake_.refuse(lost, origin_,
-                     fmt::format("the system had no room for {} while setsuna was behind", lost));
+    intake_.count_lost(lost, origin_);
   }
 
  protected:

@@ -27,11 +27,11 @@ bool Claim::clashes_with(const Claim& other) const {
 
 std::vector<Claim> ServerInput::claims() const {
   std::vector<Claim> ports;
-  for (const auto& [wanted, kind] :
-       {std::pair(protocol_.tcp, "TCP"), std::pair(protocol_.udp, "UDP")}) {
-    if (wanted && endpoint_.port != 0)
-      ports.push_back({fmt::format("{} port {}", kind, endpoint_.port), endpoint_.host});
-  }
+  const auto claim = [&](std::string_view kind, int port) {
+    if (port != 0) ports.push_back({fmt::format("{} port {}", kind, port), endpoint_.host});
+  };
+  if (protocol_.tcp) claim("TCP", endpoint_.port);
+  if (protocol_.udp) claim("UDP", protocol_.udp_port.value_or(endpoint_.port));
   return ports;
 }
 
@@ -41,7 +41,8 @@ void ServerInput::open() {
     try {
       if (protocol_.tcp) tcp_.emplace(endpoint_, identity_);
       if (protocol_.udp)
-        udp_.emplace(Endpoint{endpoint_.host, tcp_ ? tcp_->port() : endpoint_.port});
+        udp_.emplace(Endpoint{endpoint_.host,
+                              protocol_.udp_port.value_or(tcp_ ? tcp_->port() : endpoint_.port)});
       return;
     } catch (const Error& error) {
       tcp_.reset();
@@ -53,7 +54,7 @@ void ServerInput::open() {
 std::optional<std::string> ServerInput::greeting() const {
   std::string reach = "anyone who can reach it can send records";
   if (!protocol_.guard.empty()) reach += fmt::format("; {} guards it", protocol_.guard);
-  if (settings_.token) reach = "requests need the token";
+  if (settings_.token || !settings_.app_tokens.empty()) reach = "requests need the token";
   if (settings_.shared_key) reach = "senders need the shared key";
   if (address().starts_with("127.") || address().starts_with("[::1]"))
     reach = fmt::format("this machine only; {} opens it to others", settings_.how_to_open);

@@ -6,7 +6,7 @@
 
 namespace setsuna {
 
-/// An input that listens on one port, by TCP, UDP or both.
+/// An input that listens by TCP, UDP or both.
 class ServerInput : public Input {
  public:
   [[nodiscard]] std::vector<Claim> claims() const override;
@@ -25,6 +25,8 @@ class ServerInput : public Input {
     bool udp = false;
     /// The key that would guard it, if it has one.
     std::string_view guard;
+    /// None if it is the same as the other.
+    std::optional<int> udp_port;
   };
 
   /// Throws Error.
@@ -39,6 +41,7 @@ class ServerInput : public Input {
   [[nodiscard]] const std::string& address() const {
     return tcp_ ? tcp_->address() : udp_->address();
   }
+  [[nodiscard]] const std::string& udp_address() const { return udp_->address(); }
   [[nodiscard]] const InputSettings& settings() const { return settings_; }
   [[nodiscard]] Intake& intake() const { return *intake_; }
 

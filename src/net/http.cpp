@@ -49,7 +49,7 @@ class HttpSession {
     const HttpRequest request{message.method, target.substr(0, mark),
                               target.substr(std::min(mark + 1, target.size())),
                               message.content_type, message.credentials.host};
-    check_credentials(message.credentials, token_);
+    if (!service_.is_public(request)) check_credentials(message.credentials, token_);
     service_.admit(request);
 
     if (!reader_.is_whole() && !message.expect.empty())
@@ -81,7 +81,7 @@ class HttpSession {
   }
 
   void send(std::string_view status, const HttpReply& reply) {
-    std::string& out = socket_.replies().append("HTTP/1.1 ").append(status);
+    std::string& out = socket_.replies().append("HTTP/1.1 ").append(status).append(reply.headers);
     if (!reply.content_type.empty())
       out.append("\r\nX-Content-Type-Options: nosniff\r\nContent-Type: ")
           .append(reply.content_type);

@@ -27,10 +27,14 @@ std::string origin_of(const std::string& text) {
                      port.empty() ? "" : ":", port);
 }
 
+struct KeptBody {
+  std::string& text;
+  size_t most_bytes;
+};
+
 size_t keep_start(char* bytes, size_t size, size_t count, void* body) {
-  constexpr size_t most_kept = 1UL << 20;
-  std::string& kept = *static_cast<std::string*>(body);
-  kept.append(bytes, std::min(size * count, most_kept - kept.size()));
+  const auto& [text, most_bytes] = *static_cast<KeptBody*>(body);
+  text.append(bytes, std::min(size * count, most_bytes - text.size()));
   return size * count;
 }
 
@@ -84,7 +88,8 @@ HttpClient::Reply HttpClient::send(const Request& request) {
   curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE,
                    static_cast<curl_off_t>(request.body.size()));
   curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request.body.data());
-  curl_easy_setopt(handle, CURLOPT_WRITEDATA, &reply.body);
+  KeptBody kept{reply.body, parts_->settings.most_reply_bytes};
+  curl_easy_setopt(handle, CURLOPT_WRITEDATA, &kept);
   const CURLcode code = perform(handle, request.stop);
 
   curl_off_t seconds = 0;

@@ -57,13 +57,13 @@ class ShardedOutput final : public Output {
 
 }  // namespace
 
-std::string parse_buffer_id(std::string_view text) {
+std::string parse_file_name(std::string_view text) {
   const auto is_plain = [](char c) {
     return absl::ascii_isalnum(c) || c == '_' || c == '-' || c == '.';
   };
   text = parse_text(text);
   if (text.starts_with('.') || text.size() > 100 || !std::ranges::all_of(text, is_plain))
-    throw Error("it names a folder, so it has up to 100 letters, digits, _ and -");
+    throw Error("it names a file or a folder, so it has up to 100 letters, digits, _ and -");
   return std::string(text);
 }
 

@@ -10,8 +10,8 @@
 /// What the outputs that have a destination share: the keys of the buffer, and of lines of text.
 namespace setsuna {
 
-/// Throws Error unless it can name a folder.
-std::string parse_buffer_id(std::string_view text);
+/// Throws Error unless it can name a file or a folder.
+std::string parse_file_name(std::string_view text);
 
 /// Sets the settings, which derive from BufferSettings and perhaps from TextSettings, by a section
 /// that has their keys and these.
@@ -40,7 +40,7 @@ void read_output_keys(const Section& section,
       Key{"buffer_limit", "SIZE", "", [](Settings& s, Text size) { s.limit = parse_size(size, 1L << 50); }},
       Key{"overflow", "block|drop_oldest", "", [](Settings& s, Text way) { s.drops_oldest = parse_choice(way, {"block", "drop_oldest"}) == 1; }},
       Key{"retry_max_interval", "DURATION", "", [](Settings& s, Text time) { s.longest_back_off = parse_length(time); }},
-      Key{"id", "NAME", "", [](Settings& s, Text name) { s.id = parse_buffer_id(name); }}});
+      Key{"id", "NAME", "", [](Settings& s, Text name) { s.id = parse_file_name(name); }}});
   // clang-format on
   read_keys(section, keys, settings, mistakes);
 }

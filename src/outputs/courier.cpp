@@ -27,7 +27,10 @@ Courier::Courier(state::Buffer& buffer, Destination& destination, const BufferSe
       settings_(settings),
       surroundings_(std::move(surroundings)),
       counters_(counters),
-      thread_(std::async(std::launch::async, &Courier::work, this)) {}
+      thread_(std::async(std::launch::async, &Courier::work, this)) {
+  if (const auto interval = destination.upkeep_interval())
+    upkeep_ = std::async(std::launch::async, &Courier::keep_up, this, *interval);
+}
 
 Courier::~Courier() {
   hurry_.raise();
@@ -57,6 +60,19 @@ void Courier::work() {
     trip_ = {};
     counters_.waiting_bytes.set(buffer_.confirmed_bytes());
   }
+}
+
+void Courier::keep_up(Duration interval) const {
+  Outages outages("failures of upkeep");
+  do {
+    try {
+      destination_.keep_up(wall_time(), stop_);
+      outages.succeed(name_ + " is kept up again");
+    } catch (const std::exception& failure) {
+      if (!stop_.is_raised())
+        outages.fail(fmt::format("{}: its upkeep has failed: {}", name_, failure.what()));
+    }
+  } while (!stop_.is_raised(interval));
 }
 
 bool Courier::pause_after(const std::exception& failure) {

@@ -41,6 +41,7 @@ class Courier {
   };
 
   void work();
+  void keep_up(Duration interval) const;
   void deliver(const state::Buffer::Chunk& chunk);
   void start_trip(const state::Buffer::Chunk& chunk);
   void send_next_run(const state::Buffer::Chunk& chunk);
@@ -62,6 +63,7 @@ class Courier {
   StopFlag hurry_;
   StopFlag stop_;
   std::future<void> thread_;
+  std::future<void> upkeep_;
 };
 
 }  // namespace setsuna

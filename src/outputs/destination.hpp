@@ -60,6 +60,11 @@ class Destination {
   /// Returns once the records are safe there. Any Error but a Refusal has it tried again. It gives
   /// up soon after `stop` is raised.
   virtual void send(const Parcel& parcel, const StopFlag& stop) = 0;
+
+  /// How often to call `keep_up`, if at all.
+  [[nodiscard]] virtual std::optional<Duration> upkeep_interval() const { return std::nullopt; }
+  /// Work that is due whether records come or not, on a thread of its own. Throws Error.
+  virtual void keep_up(Instant /*now*/, const StopFlag& /*stop*/) const {}
 };
 
 }  // namespace setsuna

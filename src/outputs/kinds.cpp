@@ -21,7 +21,8 @@ constexpr std::array output_kinds{OutputKind{"stdout", make_stdout_output},
                                   OutputKind{"s3", make_s3_output},
                                   OutputKind{"mongo", make_mongo_output},
                                   OutputKind{"clickhouse", make_clickhouse_output},
-                                  OutputKind{"sqlite", make_sqlite_output}};
+                                  OutputKind{"sqlite", make_sqlite_output},
+                                  OutputKind{"archive", make_archive_output}};
 
 }  // namespace
 

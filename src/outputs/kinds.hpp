@@ -18,5 +18,6 @@ MakeOutput make_s3_output;
 MakeOutput make_mongo_output;
 MakeOutput make_clickhouse_output;
 MakeOutput make_sqlite_output;
+MakeOutput make_archive_output;
 
 }  // namespace setsuna

@@ -259,6 +259,10 @@ void Rollup::remove(TaskList::Entry& entry, Instant now) {
   entry.since = now;
 }
 
+const std::deque<Batch>& Rollup::latest_rows(const TaskList::Entry& entry) {
+  return entry.task->latest_rows();
+}
+
 std::string Rollup::save_names(const TaskList::Entry& entry) {
   std::vector<std::string> names = entry.task->definition().save_names;
   names.erase(std::unique(names.begin(), names.end()), names.end());

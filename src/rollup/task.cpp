@@ -175,12 +175,20 @@ void Task::copy_last_records(const Batch& batch) {
   newest_.clear();
 }
 
+void Task::remember(const Batch& rows) {
+  constexpr size_t enough = 200;
+  latest_count_ += latest_.emplace_front(rows).view().size();
+  for (; latest_count_ - latest_.back().view().size() >= enough; latest_.pop_back())
+    latest_count_ -= latest_.back().view().size();
+}
+
 std::vector<Batch> Task::take_rows(Bucket& bucket, Instant now) {
   std::vector<Batch> batches = rows_.write(bucket, now);
   const std::string tag =
       fmt::format("{}{}.{}", settings_.tag_prefix, bucket.app,
                   definition_.save_name(bucket.span, bucket.period.start, zone_));
   for (Batch& batch : batches) batch.tag = tag;
+  if (!batches.empty()) remember(batches.front());
   bucket.unsent = {};
   ++bucket.round;
   bucket.is_round_unsaved = true;

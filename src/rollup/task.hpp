@@ -38,8 +38,11 @@ class Task {
 
   /// The rows of the groups that have changed, which then count as sent.
   std::vector<Batch> take_rows(Bucket& bucket, Instant now);
+  /// See Rollup.
+  [[nodiscard]] const std::deque<Batch>& latest_rows() const { return latest_; }
 
  private:
+  void remember(const Batch& rows);
   void prefetch(const std::vector<Totals::Series>& all_series, uint32_t first, size_t end);
   bool read_key(uint32_t index);
   bool read(uint32_t index);
@@ -59,6 +62,8 @@ class Task {
   RowWriter rows_;
   Totals totals_;
   Lineage lineage_;
+  std::deque<Batch> latest_;
+  size_t latest_count_ = 0;
 
   // Of the record that is being counted.
   std::string key_;

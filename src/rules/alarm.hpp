@@ -52,6 +52,8 @@ class Alarm {
   [[nodiscard]] Phase phase() const { return phase_; }
   /// When `persist` would have news; the end of time for never.
   [[nodiscard]] Instant next_news(const Policy& policy) const;
+  [[nodiscard]] Instant ripe_at() const { return ripe_at_; }
+  [[nodiscard]] int64_t suppressed() const { return suppressed_; }
   [[nodiscard]] Instant cool_at() const { return cool_at_; }
   [[nodiscard]] bool has_untold_count() const { return suppressed_ > 0; }
 

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "alarm.hpp"
+#include "key_states.hpp"
 
 namespace setsuna {
 
@@ -53,6 +53,10 @@ class Alarms {
   }
 
   [[nodiscard]] size_t size() const { return entries_.size(); }
+
+  void list(KeyLister& lister) const {
+    for (const auto& [key, state] : entries_) lister.add(key, state.alarm);
+  }
 
   Entry* find(const std::string& key) {
     const auto entry = entries_.find(key);

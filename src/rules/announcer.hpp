@@ -20,6 +20,7 @@ class Announcer {
 
   void add(std::unique_ptr<EventSink> action) { actions_.push_back(std::move(action)); }
   [[nodiscard]] const std::string& rule_name() const { return rule_name_; }
+  [[nodiscard]] const std::deque<PastEvent>& recent_events() const { return recent_.events(); }
 
   /// Completes an event with what is the rule's and the key's, and delivers it.
   void announce(std::string_view key, Event event) {
@@ -33,6 +34,7 @@ class Announcer {
       event.key = key_text_;
     }
     context_.counters.events.bump();
+    event.outcomes = recent_.note(event);
     for (const auto& action : actions_) action->deliver(event);
   }
 
@@ -61,6 +63,7 @@ class Announcer {
   RuleContext context_;
   std::vector<std::unique_ptr<EventSink>> actions_;
   std::string key_text_;
+  RecentEvents recent_;
 };
 
 }  // namespace setsuna

@@ -109,6 +109,16 @@ Instant Rule::due() const { return watch_->due(); }
 
 void Rule::wake() { watch_->wake(); }
 
+KeyStates Rule::key_states() const {
+  KeyLister lister(stream_.now());
+  watch_->list_keys(lister);
+  return lister.finish();
+}
+
+const std::deque<PastEvent>& Rule::recent_events() const {
+  return parts_->announcer.recent_events();
+}
+
 bool Rule::finish() {
   const bool acted = parts_->announcer.finish();
   return parts_->questions.finish() && acted;

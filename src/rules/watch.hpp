@@ -4,6 +4,7 @@
 
 #include "alert_key.hpp"
 #include "announcer.hpp"
+#include "key_states.hpp"
 #include "questions.hpp"
 #include "setsuna/base/letters.hpp"
 #include "setsuna/base/text.hpp"
@@ -40,6 +41,7 @@ class Watch {
   [[nodiscard]] virtual Instant due() const { return Instant::max(); }
   virtual void wake() {}
   virtual void save_counts() {}
+  virtual void list_keys(KeyLister& /*lister*/) const {}
 
  protected:
   [[nodiscard]] const WatchContext& context() const { return context_; }

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "setsuna/base/error.hpp"
+#include "setsuna/base/files.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/record/batch_builder.hpp"
 
@@ -17,6 +18,8 @@ namespace {
 constexpr std::string_view card_suffix = ".process";
 
 std::string card_name(const std::string& id) { return id + std::string(card_suffix); }
+
+std::string dossier_name(const std::string& id) { return id + ".dossier"; }
 
 std::string pack(const Profile& profile) {
   return pack_names({std::to_string(profile.pid),
@@ -50,14 +53,24 @@ std::optional<Profile> unpack(std::string_view bytes) {
 }  // namespace
 
 Descriptor OwnBoard::publish(Membership& database, const std::string& id, const Profile& profile) {
+  id_ = id;
   const std::string packed = pack(profile);
   return database.create(
       card_name(id), sizeof(Board) + packed.size(), Membership::Place::anywhere, [&](int file) {
         if (flock(file, LOCK_EX | LOCK_NB) != 0) return errno;
-        const int code = write_all(file, std::string(memory_.data(), sizeof(Board)) + packed);
-        if (code == 0) memory_.replace(file);
+        const int code = write_all(file, std::string(memory_->data(), sizeof(Board)) + packed);
+        if (code == 0) memory_->replace(file);
         return code;
       });
+}
+
+void OwnBoard::answer(Membership& database, std::string_view dossier) const {
+  try {
+    database.create(dossier_name(id_), dossier.size(), Membership::Place::anywhere,
+                    [&](int file) { return write_all(file, dossier); });
+  } catch (const Error&) {
+    // The streams' publishers report what is wrong with the database.
+  }
 }
 
 Card::Card(std::string id, Descriptor file, Profile profile)
@@ -99,6 +112,12 @@ std::vector<std::unique_ptr<Card>> Card::open_all(const Membership& database) {
   return cards;
 }
 
+std::string Card::ask(const Membership& database) const {
+  board().is_asked = true;
+  const std::optional<Descriptor> file = database.open(dossier_name(id_));
+  return file ? read_all(*file, dossier_name(id_)) : "";
+}
+
 bool Card::writes(std::string_view stream) const {
   return profile_.named && board().dropped_at.load() == Instant() &&
          same_name(profile_.stream, stream);
@@ -133,6 +152,8 @@ Duration stream_window(const Profile& writer, const Cards& cards) {
 // Process ids come again, and containers that share memory have the same ones.
 std::string make_card_id() { return fmt::format("{}-{:08x}", getpid(), std::random_device()()); }
 
+bool is_of_process(std::string_view id, int pid) { return id.starts_with(fmt::format("{}-", pid)); }
+
 std::string segment_name(const std::string& id, int64_t number) {
   return fmt::format("{}.{}", id, number);
 }
@@ -144,6 +165,8 @@ void remove_files(const Membership& database, const std::string& id, Board& boar
   for (int64_t number = board.first_segment.exchange(end); number <= end; ++number)
     database.remove(segment_name(id, number));
   database.remove(segment_name(id, end) + ".draft");
+  database.remove(dossier_name(id));
+  database.remove(dossier_name(id) + ".draft");
   database.remove(card_name(id));
 }
 

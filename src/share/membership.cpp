@@ -21,7 +21,7 @@ using Missing = PrivateFolder::Missing;
 
 /// An empty file whose name gives the version of the layout of everything in the folder.
 constexpr std::string_view format_prefix = "format-";
-constexpr std::string_view format_marker = "format-1";
+constexpr std::string_view format_marker = "format-2";
 
 /// A file's time comes from a clock that ticks more coarsely than ours.
 constexpr Duration file_clock_tick{20};

@@ -8,7 +8,7 @@
 
 #include "setsuna/base/files.hpp"
 #include "setsuna/state/folder.hpp"
-#include "version.hpp"
+#include "setsuna/state/version.hpp"
 
 namespace setsuna::state {
 namespace {

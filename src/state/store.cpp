@@ -5,7 +5,7 @@
 
 #include "setsuna/base/descriptor.hpp"
 #include "setsuna/record/batch_builder.hpp"
-#include "version.hpp"
+#include "setsuna/state/version.hpp"
 
 namespace setsuna::state {
 namespace {

@@ -11,6 +11,8 @@ namespace {
 
 constexpr size_t most_names_listed = 40;
 
+size_t size_of(const StoredBatch& batch) { return sizeof batch + batch.view.bytes().size(); }
+
 }  // namespace
 
 void Window::await_column(const std::string& name) {
@@ -51,6 +53,7 @@ UnknownColumn Window::no_column(std::string_view name, Columns other_names) cons
 void Window::append(const PlacedBatch& batch, Instant earliest) {
   batches_.push_back(
       {batch.view, schema_.layout_for(batch.columns), stored_end_, std::max(earliest, last_time_)});
+  bytes_ += size_of(batches_.back());
   stored_end_ += batch.view.size();
   segments_[batch.segment] = stored_end_;
   last_time_ = Row(batches_.back(), batch.view.size() - 1).time();
@@ -82,6 +85,7 @@ void Window::release() {
   while (!batches_.empty() && is_over(batches_.front())) {
     if (const auto& layout = batches_.front().layout; layout.use_count() == 1)
       schema_.release(*layout);
+    bytes_ -= size_of(batches_.front());
     batches_.pop_front();
     ++released_batches_;
   }
@@ -90,10 +94,13 @@ void Window::release() {
   std::erase_if(segments_, [&](const auto& segment) { return segment.second <= kept; });
 }
 
-size_t Window::bytes() const {
-  size_t total = 0;
-  for (const StoredBatch& batch : batches_) total += sizeof batch + batch.view.bytes().size();
-  return total;
+PinnedRows Window::pin() const {
+  PinnedRows rows{name_, length_, schema_.names()};
+  std::erase_if(rows.columns,
+                [&](const std::string& name) { return has_name(schema_.awaited(), name); });
+  for (const auto& [segment, end] : segments_) rows.segments.push_back(segment);
+  std::ranges::sort(rows.segments, {}, [&](const auto& segment) { return segments_.at(segment); });
+  return rows;
 }
 
 void Window::Cursor::seek(RowId id) {

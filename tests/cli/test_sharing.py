@@ -261,9 +261,9 @@ def test_with_no_room_anywhere_the_writer_goes_on_and_readers_fail_loudly():
 def test_another_format_gets_a_clear_message(start):
     start("-stream", "s")
     running(1)
-    (database_folders()[0] / "format-1").rename(database_folders()[0] / "format-2")
+    (database_folders()[0] / "format-2").rename(database_folders()[0] / "format-99")
     result = run("-stream", "t", input="a")
-    assert result.status == 2 and "has format-2, and this version" in result.err
+    assert result.status == 2 and "has format-99, and this version" in result.err
     result = run("-column", "a", input="a")
     assert result.column("A") == ["a"] and "going on alone" in result.err
 

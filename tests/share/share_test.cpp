@@ -199,7 +199,7 @@ TEST_F(Share, AnotherFormatIsRefusedWhileItIsInUse) {
   auto living = writer();
   std::ofstream(folder() / "format-999").close();
   EXPECT_THAT(error_of([&] { writer(); }),
-              HasSubstr("has format-999, and this version of setsuna uses format-1"));
+              HasSubstr("has format-999, and this version of setsuna uses format-2"));
   living.reset();
   EXPECT_EQ(error_of([&] { writer(); }), "no error");
 }

@@ -29,6 +29,14 @@ struct InputCounters {
   Counter rejected;
 };
 
+struct StreamCounters {
+  /// From this process.
+  Counter records;
+  // In its window, as of the last half second.
+  Counter rows;
+  Counter bytes;
+};
+
 struct RuleCounters {
   // Each of these stages counts some of the one before.
   Counter seen;
@@ -91,6 +99,7 @@ struct RollupCounters {
 struct Counters {
   alignas(64) InputCounters input;
   alignas(64) RuleCounters rule;
+  StreamCounters stream;
   alignas(64) ActionCounters actions;
   RoutingCounters routing;
   RollupCounters rollup;

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "setsuna/base/clock.hpp"
 
@@ -15,6 +16,16 @@ void report(std::string_view message);
 
 /// Appends all later reports to a file, each with its time. Call it before threads start.
 void report_to_file(const std::string& path);
+
+/// Reports and faults that differ only in their numbers, or after their first line.
+struct RecentReport {
+  /// Of the last one, as is the text, which may be cut short.
+  Instant time;
+  int64_t count;
+  std::string text;
+};
+/// Newest first, with the faults that were only counted.
+std::vector<RecentReport> recent_reports();
 
 /// A fault that may happen for every record. All are counted, the first few are reported, and
 /// after that one a minute. Any thread may use it.

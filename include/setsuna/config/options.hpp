@@ -4,10 +4,9 @@
 
 #include "setsuna/base/option.hpp"
 #include "setsuna/engine/one_liner.hpp"
+#include "setsuna/inspect/result_writer.hpp"
 
 namespace setsuna {
-
-enum class OutputForm { table, json, csv };
 
 /// All that the options say. A block of a configuration file sets some of it too.
 struct Request : OneLiner {

@@ -5,10 +5,31 @@
 #include <mutex>
 #include <vector>
 
+#include "setsuna/archive/archives.hpp"
 #include "setsuna/base/stop_flag.hpp"
 #include "setsuna/rollup/rollup.hpp"
+#include "setsuna/share/settings.hpp"
+#include "setsuna/window/window.hpp"
 
 namespace setsuna {
+
+/// What any thread can see of a running process without waiting for the engine. A reload makes a
+/// new one.
+struct Exhibit {
+  /// As its card has it, or would.
+  struct Part {
+    share::Profile profile;
+    std::shared_ptr<const Counters> counters;
+  };
+
+  Instant started;
+  std::vector<Part> parts;
+  archive::Archives archives;
+  /// Unless it stands alone.
+  std::optional<share::Address> database;
+  /// Those are not in the database.
+  bool has_private_streams = false;
+};
 
 /// A running process, as work that has been handed to the engine thread finds it.
 class Desk {
@@ -20,6 +41,9 @@ class Desk {
   [[nodiscard]] virtual Instant started() const = 0;
   /// On the streams' clock.
   [[nodiscard]] virtual Instant now() const = 0;
+  [[nodiscard]] virtual std::vector<PinnedRows> private_streams() const = 0;
+  /// See `write_dossier`. Throws Error if there is no such rule.
+  [[nodiscard]] virtual std::string dossier(std::string_view rule) const = 0;
 
   /// Saves what has been changed. Throws Error if that has to wait.
   virtual void commit() = 0;
@@ -38,7 +62,13 @@ class Control {
   /// Waits until it is done. Throws Error if it has, or if the process is ending.
   void run(Work work);
 
+  [[nodiscard]] std::shared_ptr<const Exhibit> exhibit() const;
+  /// Whether the engine has not come by for longer than this.
+  [[nodiscard]] bool is_stalled() const { return steady_time() - last_turn_.load() > patience; }
+  static constexpr Duration patience = std::chrono::seconds(10);
+
   // For the engine thread, between deliveries.
+  void show(Exhibit exhibit);
   void serve(Desk& desk);
   void close();
 
@@ -47,7 +77,9 @@ class Control {
   using Errand = std::packaged_task<Failure(Desk&)>;
 
   std::function<void()> wake_;
-  std::mutex mutex_;
+  std::atomic<Duration> last_turn_ = steady_time();
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Exhibit> exhibit_;
   std::vector<Errand> errands_;
   bool is_closed_ = false;
 };

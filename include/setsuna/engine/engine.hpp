@@ -7,6 +7,8 @@
 
 namespace setsuna {
 
+struct CardedPart;
+struct Exhibit;
 class Ledger;
 class Rollup;
 class Source;
@@ -62,6 +64,8 @@ class Engine final : public BatchSink {
   /// On the streams' clock, or else the time of the start.
   [[nodiscard]] Instant now() const;
   [[nodiscard]] std::vector<Rollup*> rollups() const;
+  /// It has started.
+  [[nodiscard]] Exhibit exhibit() const;
   [[nodiscard]] Wiring& wiring() const;
   [[nodiscard]] Ledger& ledger() const;
   /// The first half of a reload, which changes nothing. Throws as the constructor does.
@@ -82,6 +86,7 @@ class Engine final : public BatchSink {
   void route_produce();
   void review_buffers();
   void tidy(Instant now);
+  [[nodiscard]] std::vector<CardedPart> carded_parts() const;
   void show_notices();
 
   std::unique_ptr<Parts> parts_;

@@ -84,6 +84,8 @@ struct AdminSettings {
   Endpoint endpoint{.port = 8000};
   std::optional<std::string> token;
   std::string place;
+  /// For the console's queries.
+  Duration query_timeout{};
 };
 
 /// What holds for a whole process, and so is not changed by a reload.

@@ -43,6 +43,8 @@ class Collector {
     names_.push_back(name);
     fields_.push_back(field);
   }
+  /// Takes out all that have this name, and gives the last.
+  std::optional<Field> take_member(std::string_view name);
   /// An empty text that lasts until then.
   std::string& scratch() {
     if (scratch_used_ == scratch_.size()) scratch_.emplace_back();

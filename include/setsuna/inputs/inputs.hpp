@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -40,6 +41,10 @@ struct InputSettings {
   std::optional<std::string> own_name;
   bool tcp = true;
   bool udp = true;
+
+  // alisa, whose `port` is that of HTTP.
+  std::optional<int> udp_port;
+  std::map<std::string, std::string> app_tokens;
 
   // exec.
   std::optional<std::string> command;

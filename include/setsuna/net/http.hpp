@@ -22,6 +22,8 @@ struct HttpReply {
   /// Empty if there is no body.
   std::string_view content_type;
   std::string body;
+  /// Each has a line end before it.
+  std::string_view headers;
 };
 
 /// Answers a request with this status, and the message as the body.
@@ -39,6 +41,8 @@ class HttpService {
  public:
   virtual ~HttpService() = default;
 
+  /// Whether it needs no token, and may come by a link from another site.
+  [[nodiscard]] virtual bool is_public(const HttpRequest& /*request*/) const { return false; }
   /// Judges a request before its body is read.
   virtual void admit(const HttpRequest& request) const = 0;
   /// Returns for 200. `body` has been through gunzip.

@@ -26,6 +26,7 @@ class HttpClient {
     std::optional<std::string> s3_region;
     /// A PEM file, in place of the system's.
     std::optional<std::string> authorities;
+    size_t most_reply_bytes = 1UL << 20;
   };
 
   struct Request {
@@ -46,7 +47,7 @@ class HttpClient {
     std::string problem;
     /// How long the server asks us to wait.
     Duration retry_after{};
-    /// Its first megabyte.
+    /// Up to `most_reply_bytes` of it.
     std::string body;
   };
 

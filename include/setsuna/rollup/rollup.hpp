@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 
 #include "setsuna/base/counters.hpp"
@@ -64,6 +65,8 @@ class Rollup final : public Keeper {
   TaskList::Entry& add(std::string_view sql, sql::Spelling spelling, Instant now);
   void set_state(TaskList::Entry& entry, TaskList::Entry::State state, Instant now);
   static std::string save_names(const TaskList::Entry& entry);
+  /// Some of those that it has sent last, newest first.
+  static const std::deque<Batch>& latest_rows(const TaskList::Entry& entry);
 
  private:
   using Choose = std::function<bool(const Task&, const Bucket&)>;

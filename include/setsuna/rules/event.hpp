@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "setsuna/rules/outcome.hpp"
 #include "setsuna/window/window.hpp"
 
 namespace setsuna {
@@ -13,6 +14,11 @@ namespace setsuna {
 /// What a rule tells its actions. It lasts only while it is being delivered.
 struct Event {
   enum class State { match, firing, resolved };
+
+  /// For an action to tell how it has ended.
+  [[nodiscard]] Outcome outcome_of(std::string_view action) const {
+    return outcomes != nullptr ? outcomes->emplace_back(action) : Outcome();
+  }
 
   State state;
   /// How many events the cooldown has kept back since the last.
@@ -31,6 +37,8 @@ struct Event {
   std::optional<std::string_view> key;
   /// It must be acted on after the earlier events of its key.
   bool is_ordered = false;
+  /// Null if nobody will ask.
+  std::vector<Outcome>* outcomes = nullptr;
 };
 
 std::string_view name_of(Event::State state);

@@ -6,7 +6,7 @@
 
 #include "setsuna/base/counters.hpp"
 #include "setsuna/base/printer.hpp"
-#include "setsuna/rules/event.hpp"
+#include "setsuna/rules/insight.hpp"
 #include "setsuna/rules/settings.hpp"
 #include "setsuna/rules/trigger.hpp"
 #include "setsuna/sql/database.hpp"
@@ -91,6 +91,10 @@ class Rule {
   [[nodiscard]] Instant due() const;
   /// Does what is due by the stream's present time.
   void wake();
+
+  [[nodiscard]] KeyStates key_states() const;
+  /// Newest first.
+  [[nodiscard]] const std::deque<PastEvent>& recent_events() const;
 
   /// Waits for the actions. Returns whether every query was answered and every event acted on.
   bool finish();

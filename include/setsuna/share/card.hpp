@@ -26,6 +26,8 @@ struct Board {
   std::atomic<Instant> last_unshared;
   /// If it is set: when its rows stop being part of the stream.
   std::atomic<Instant> dropped_at;
+  /// A reader sets it to be told more than the counters, in a dossier.
+  std::atomic<bool> is_asked;
 
   Counters counters;
 };
@@ -35,15 +37,24 @@ static_assert(std::atomic<Instant>::is_always_lock_free);
 /// so those who count need not know whether anything is shared.
 class OwnBoard {
  public:
-  Board& operator*() const { return *reinterpret_cast<Board*>(memory_.data()); }
+  Board& operator*() const { return *reinterpret_cast<Board*>(memory_->data()); }
   Board* operator->() const { return &**this; }
 
   /// Makes the card, and returns the file whose lock shows that this process is alive. Throws
   /// Error.
   Descriptor publish(Membership& database, const std::string& id, const Profile& profile);
+  /// Puts a text beside the card, once that has been published. A failure costs only the sight of
+  /// it.
+  void answer(Membership& database, std::string_view dossier) const;
+
+  /// They stay readable when the board has gone.
+  [[nodiscard]] std::shared_ptr<const Counters> counters() const {
+    return {memory_, &(*this)->counters};
+  }
 
  private:
-  Mapping memory_{sizeof(Board)};
+  std::shared_ptr<Mapping> memory_ = std::make_shared<Mapping>(sizeof(Board));
+  std::string id_;
 };
 
 /// The file by which a process is known: its board, then its profile.
@@ -61,6 +72,9 @@ class Card {
   [[nodiscard]] const std::string& id() const { return id_; }
   [[nodiscard]] const Profile& profile() const { return profile_; }
   [[nodiscard]] Board& board() const { return *reinterpret_cast<Board*>(board_.data()); }
+
+  /// Asks for a new dossier, and gives the last one, if there is any.
+  [[nodiscard]] std::string ask(const Membership& database) const;
 
   /// Whether it gave its stream this name, and no later writer has started the stream anew.
   [[nodiscard]] bool writes(std::string_view stream) const;
@@ -88,6 +102,7 @@ using Cards = std::vector<std::unique_ptr<Card>>;
 Duration stream_window(const Profile& writer, const Cards& cards);
 
 std::string make_card_id();
+bool is_of_process(std::string_view id, int pid);
 std::string segment_name(const std::string& id, int64_t number);
 
 /// Removes a process's card and segments.

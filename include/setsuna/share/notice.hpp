@@ -18,6 +18,8 @@ class Notice {
 
   [[nodiscard]] Counters& counters() const { return board_->counters; }
 
+  [[nodiscard]] OwnBoard& board() { return board_; }
+
   /// Shows it, unless it is shown: call it again now and then, as the database may be emptied. A
   /// failure costs only the sight of it.
   void show(Membership& database, const Profile& profile);

@@ -24,6 +24,16 @@ class UnknownColumn : public Error {
   std::string name;
 };
 
+/// The rows that one writer has put into a window. Any thread can read them, whatever becomes of
+/// that.
+struct PinnedRows {
+  std::string stream;
+  Duration length;
+  Columns columns;
+  /// Oldest first.
+  std::vector<std::shared_ptr<const Segment>> segments;
+};
+
 /// The recent rows of one stream, oldest first. Engine thread only.
 ///
 /// Appended rows are revealed one by one, so that a rule sees the window as of its own record
@@ -89,7 +99,9 @@ class Window {
   /// The end of the rows that have been appended, revealed or not.
   [[nodiscard]] RowId stored_end() const { return stored_end_; }
   /// What the batches that it holds take.
-  [[nodiscard]] size_t bytes() const;
+  [[nodiscard]] size_t bytes() const { return bytes_; }
+  /// It has had only one writer.
+  [[nodiscard]] PinnedRows pin() const;
 
   /// Finds rows that are not yet released: any in logarithmic time; the newest, or a neighbour of
   /// the last, at once.
@@ -123,6 +135,7 @@ class Window {
   Schema schema_;
 
   std::deque<StoredBatch> batches_;
+  size_t bytes_ = 0;
   int64_t released_batches_ = 0;
   /// The segments that the batches lie in, each with the end of its rows.
   std::unordered_map<std::shared_ptr<const Segment>, RowId> segments_;

@@ -4,16 +4,14 @@
 #include <array>
 
 #include "buffered.hpp"
-#include "setsuna/base/letters.hpp"
 #include "setsuna/base/text.hpp"
-#include "setsuna/net/http_client.hpp"
+#include "setsuna/net/clickhouse_client.hpp"
 
 namespace setsuna {
 namespace {
 
 struct Settings : BufferSettings {
-  HttpClient::Settings client{.url = "http://127.0.0.1:8123"};
-  std::optional<std::string> database;
+  ClickHouseClient::Settings client;
   std::optional<std::string> table;
 };
 
@@ -22,29 +20,23 @@ using Text = std::string_view;
 
 // clang-format off
 constexpr std::array clickhouse_keys{
-    Key{"endpoint", "URL", "", [](Settings& s, Text url) { s.client.url = parse_text(url); }},
-    Key{"database", "NAME", "", [](Settings& s, Text name) { s.database = parse_fixed_name(name); }},
+    Key{"endpoint", "URL", "", [](Settings& s, Text url) { s.client.http.url = parse_text(url); }},
+    Key{"database", "NAME", "", [](Settings& s, Text name) { s.client.database = parse_fixed_name(name); }},
     Key{"table", "NAME", "", [](Settings& s, Text name) { s.table = parse_fixed_name(name); }},
-    Key{"username", "NAME", "", [](Settings& s, Text name) { s.client.user = name; }},
-    Key{"password", "SECRET", "", [](Settings& s, Text secret) { s.client.password = secret; }},
-    Key{"ca_path", "FILE", "", [](Settings& s, Text path) { s.client.authorities = path; }}};
+    Key{"username", "NAME", "", [](Settings& s, Text name) { s.client.http.user = name; }},
+    Key{"password", "SECRET", "", [](Settings& s, Text secret) { s.client.http.password = secret; }},
+    Key{"ca_path", "FILE", "", [](Settings& s, Text path) { s.client.http.authorities = path; }}};
 // clang-format on
 
-std::string identifier(const std::string& name) {
-  return "`" + absl::StrReplaceAll(name, {{"\\", "\\\\"}, {"`", "\\`"}}) + "`";
-}
-
-/// Whether an answer to an INSERT, such as `Code: 27, e.displayText() = …`, is about its rows.
-bool blames_rows(const std::string& answer) {
+/// Whether the failure of an INSERT is about its rows.
+bool blames_rows(const ClickHouseClient::Failure& failure) {
   // These tell of the server, the table or the user: limits, space, replicas, rights and so on.
   constexpr std::array others{3,   16,  24,  32,  33,  47,  48,  60,  62,   74,   75,  76,
                               81,  107, 115, 159, 160, 164, 173, 192, 193,  194,  195, 201,
                               202, 203, 209, 210, 216, 225, 236, 241, 242,  243,  244, 252,
                               254, 279, 285, 286, 289, 291, 319, 394, 415,  425,  439, 452,
                               473, 497, 499, 516, 667, 735, 745, 999, 1000, 1001, 1002};
-  constexpr std::string_view prefix = "Code: ";
-  return answer.starts_with(prefix) &&
-         std::ranges::count(others, std::strtol(&answer[prefix.size()], nullptr, 10)) == 0;
+  return failure.code ? std::ranges::count(others, *failure.code) == 0 : failure.status == 413;
 }
 
 struct Column {
@@ -74,50 +66,39 @@ void append_value(std::string& out, Column& column, Field field) {
 
 class ClickHouseDestination final : public Destination {
  public:
-  explicit ClickHouseDestination(const Settings& settings)
-      : client_(at_place("endpoint", [&] { return HttpClient(settings.client); })),
-        query_start_(settings.client.url.find('?') == std::string::npos ? "?" : "&"),
-        table_((settings.database ? identifier(*settings.database) + "." : "") +
-               identifier(needed(settings.table, "table"))) {}
+  explicit ClickHouseDestination(const ClickHouseClient::Settings& settings)
+      : client_(at_place("endpoint", [&] { return ClickHouseClient(settings); })) {}
 
-  [[nodiscard]] std::string name() const override {
-    return fmt::format("clickhouse {} {}", client_.origin(), table_);
-  }
+  [[nodiscard]] std::string name() const override { return client_.name(); }
 
   void send(const Parcel& parcel, const StopFlag& stop) override {
     std::vector<Column> columns = describe(stop);
     const std::string rows = write_rows(parcel, columns);
     std::vector<std::string> used;
     for (const Column& column : columns) {
-      if (column.is_used) used.push_back(identifier(column.name));
+      if (column.is_used) used.push_back(ClickHouseClient::identifier(column.name));
     }
     if (used.empty()) throw Refusal("the table has a column for none of the fields");
-    ask(fmt::format("INSERT INTO {} ({}) FORMAT JSONEachRow\n{}", table_, join(used, ","), rows),
+    ask(fmt::format("INSERT INTO {} ({}) FORMAT JSONEachRow\n{}", client_.table(), join(used, ","),
+                    rows),
         stop);
   }
 
  private:
   std::string ask(const std::string& query, const StopFlag& stop) {
-    HttpClient::Reply reply =
-        client_.send({.body = query,
-                      .tail = query_start_ + "date_time_input_format=best_effort",
-                      .stop = &stop});
-    if (reply.is_good()) return std::move(reply.body);
-    constexpr size_t longest_cause = 500;
-    const std::string cause =
-        reply.body.starts_with("Code: ")
-            ? printable(join(split(reply.body.substr(0, longest_cause), "\n"), " "))
-            : reply.problem;
-    if (query.starts_with("INSERT") && (blames_rows(reply.body) || reply.status == 413))
-      throw Refusal("{}", cause);
-    throw NotNow(Error("{}", cause), reply.retry_after);
+    try {
+      return client_.ask(query, "date_time_input_format=best_effort", stop);
+    } catch (const ClickHouseClient::Failure& failure) {
+      if (query.starts_with("INSERT") && blames_rows(failure)) throw Refusal("{}", failure.what());
+      throw NotNow(failure, failure.retry_after);
+    }
   }
 
   /// For each parcel, as the table may have been changed.
   std::vector<Column> describe(const StopFlag& stop) {
     std::vector<Column> columns;
     for (const std::string& line :
-         split(ask("DESCRIBE TABLE " + table_ + " FORMAT JSONEachRow", stop), "\n")) {
+         split(ask("DESCRIBE TABLE " + client_.table() + " FORMAT JSONEachRow", stop), "\n")) {
       const auto row = nlohmann::json::parse(line, nullptr, false);
       if (!row.contains("name")) throw Error("it does not answer as ClickHouse does");
       if (is_one_of(row.value("default_type", ""), {"MATERIALIZED", "ALIAS"})) continue;
@@ -160,9 +141,7 @@ class ClickHouseDestination final : public Destination {
     return places;
   }
 
-  HttpClient client_;
-  std::string query_start_;
-  std::string table_;
+  ClickHouseClient client_;
   std::set<std::string> unstored_;
   RepeatedFault omissions_{"fields with no column"};
 };
@@ -173,7 +152,8 @@ OutputParts make_clickhouse_output(const Section& keys, const OutputContext& /*c
                                    Mistakes& mistakes) {
   Settings settings;
   read_output_keys(keys, clickhouse_keys, settings, mistakes);
-  return make_buffered_output(settings, std::make_unique<ClickHouseDestination>(settings));
+  settings.client.table = needed(settings.table, "table");
+  return make_buffered_output(settings, std::make_unique<ClickHouseDestination>(settings.client));
 }
 
 }  // namespace setsuna

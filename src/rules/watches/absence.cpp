@@ -34,6 +34,7 @@ class AbsenceWatch final : public Watch {
   }
 
   void save_counts() override { keys_.save_counts(); }
+  void list_keys(KeyLister& lister) const override { keys_.list(lister); }
 
   void observe(Row record, Verdict verdict) override {
     const std::string& key = context().key.of(record);

@@ -42,6 +42,7 @@ class RecordWatch final : public Watch {
   }
 
   void save_counts() override { keys_.save_counts(); }
+  void list_keys(KeyLister& lister) const override { keys_.list(lister); }
 
   void observe(Row record, Verdict verdict) override {
     const bool matched = verdict == Verdict::match;

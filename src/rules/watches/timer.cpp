@@ -51,6 +51,7 @@ class TimerWatch final : public Watch {
   }
 
   void save_counts() override { keys_.save_counts(); }
+  void list_keys(KeyLister& lister) const override { keys_.list(lister); }
 
   void observe(Row /*record*/, Verdict /*verdict*/) override {}
   [[nodiscard]] Instant due() const override { return next_tick_; }

@@ -9,14 +9,12 @@ namespace setsuna::sql {
 namespace {
 
 constexpr int steps_between_deadline_checks = 2000;
+constexpr int steps_between_leash_checks = 100;
 constexpr int longest_value = 256 << 20;
 
 const sqlite3_vfs& system_file_system() {
-  // Statistics take a global lock for each allocation. They can only be switched off first.
-  static const sqlite3_vfs* const system = [] {
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-    return sqlite3_vfs_find(nullptr);
-  }();
+  initialize();
+  static const sqlite3_vfs* const system = sqlite3_vfs_find(nullptr);
   return *system;
 }
 
@@ -57,12 +55,17 @@ Connection::Connection(Duration timeout, StreamSource other_streams)
   sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
   sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_QPSG, 1, nullptr);
   sqlite3_limit(opened, SQLITE_LIMIT_LENGTH, longest_value);
+  // A sort would otherwise go on into files, which no limit holds.
+  if (leash_ != nullptr)
+    sqlite3_exec(opened, "PRAGMA temp_store = memory", nullptr, nullptr, nullptr);
   sqlite3_set_authorizer(opened, authorize, nullptr);
-  if (timeout_.count() > 0) {
+  if (timeout_.count() > 0 || leash_ != nullptr) {
     const auto check = [](void* self) {
-      return static_cast<Connection*>(self)->past_deadline() ? 1 : 0;
+      return static_cast<Connection*>(self)->must_stop() ? 1 : 0;
     };
-    sqlite3_progress_handler(opened, steps_between_deadline_checks, check, this);
+    sqlite3_progress_handler(
+        opened, leash_ != nullptr ? steps_between_leash_checks : steps_between_deadline_checks,
+        check, this);
   }
   // In a transaction that never ends, a run does not pay for beginning and ending one of its own.
   sqlite3_exec(opened, "BEGIN", nullptr, nullptr, nullptr);
@@ -104,6 +107,7 @@ const Window* Connection::open_stream(std::string_view name) {
 }
 
 Error Connection::failure() const {
+  if (leash_ != nullptr && leash_->cause() != nullptr) return Error("{}", leash_->cause());
   if (sqlite3_errcode(handle()) == SQLITE_INTERRUPT) {
     return Error("timed out: it ran past its deadline of {} (--query-timeout)",
                  format_duration(timeout_));
@@ -112,7 +116,9 @@ Error Connection::failure() const {
 }
 
 // The deadline starts at the first check, so that a quick run never reads the clock.
-bool Connection::past_deadline() {
+bool Connection::must_stop() {
+  if (leash_ != nullptr && !leash_->allows()) return true;
+  if (timeout_.count() == 0) return false;
   const Duration now = steady_time();
   if (!deadline_) deadline_ = now + timeout_;
   return now > *deadline_;

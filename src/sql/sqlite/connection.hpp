@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "setsuna/sql/leash.hpp"
 #include "setsuna/sql/query.hpp"
 #include "setsuna/window/window.hpp"
 
@@ -79,9 +80,10 @@ class Connection {
     Shim shim_;
   };
 
-  bool past_deadline();
+  bool must_stop();
 
   Duration timeout_;
+  Leash* leash_ = Leash::current();
   StreamSource other_streams_;
   Instant now_;
   std::optional<Duration> deadline_;

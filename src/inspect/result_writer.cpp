@@ -1,4 +1,4 @@
-#include "result_writer.hpp"
+#include "setsuna/inspect/result_writer.hpp"
 
 #include <absl/strings/numbers.h>
 

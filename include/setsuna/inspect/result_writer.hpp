@@ -3,10 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "setsuna/config/options.hpp"
 #include "setsuna/record/value.hpp"
 
 namespace setsuna {
+
+enum class OutputForm { table, json, csv };
 
 /// Writes rows for people or for programs. A text never acts as a terminal's escape, nor in CSV as
 /// a spreadsheet's formula.

@@ -1,0 +1,117 @@
+#include "setsuna/archive/entry_reader.hpp"
+
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+
+#include "setsuna/record/json.hpp"
+#include "setsuna/record/timestamp.hpp"
+
+namespace setsuna::archive {
+namespace {
+
+using Alias = std::pair<std::string_view, Column>;
+constexpr std::array aliases{Alias{"message", content}, Alias{"msg", content},
+                             Alias{"log", content}, Alias{"hostname", host}};
+
+using LevelName = std::pair<const char*, std::string_view>;
+constexpr std::array level_names{
+    LevelName{"trace", "1"},  LevelName{"debug", "1"},    LevelName{"info", "2"},
+    LevelName{"notice", "2"}, LevelName{"warn", "3"},     LevelName{"warning", "3"},
+    LevelName{"error", "4"},  LevelName{"err", "4"},      LevelName{"fatal", "5"},
+    LevelName{"crit", "5"},   LevelName{"critical", "5"}, LevelName{"panic", "5"}};
+/// For syslog's severities, from 0.
+constexpr std::string_view severity_levels = "55543221";
+
+/// Between values, so that a keyword does not run from one into the next.
+constexpr char value_end = '\x1f';
+
+template <typename Integer>
+std::optional<Integer> integer_in(Field field) {
+  Integer number = 0;
+  const bool is_one = absl::SimpleAtoi({field.text.data(), field.text.size()}, &number);
+  return is_one ? std::optional(number) : std::nullopt;
+}
+
+Text level_named(std::string_view word) {
+  for (const auto& [name, number] : level_names) {
+    if (absl::EqualsIgnoreCase({word.data(), word.size()}, name)) return number;
+  }
+  return std::nullopt;
+}
+
+Text level_of_severity(Field field) {
+  const auto severity = integer_in<uint32_t>(field);
+  if (!severity || *severity >= severity_levels.size()) return level_named(field.text);
+  return severity_levels.substr(*severity, 1);
+}
+
+}  // namespace
+
+EntryReader::Plan EntryReader::plan_for(const Columns& names) {
+  Plan plan{{}, place_of(names, "logTime"), place_of(names, "severity")};
+  const auto offer = [&](std::string_view name, Column column) {
+    if (const size_t place = place_of(names, name); place < names.size())
+      plan.offers.push_back({place, column});
+  };
+  for (const ColumnKind& kind : std::span(columns).first(fields)) {
+    offer(kind.key, kind.column);
+    if (kind.name != kind.key) offer(kind.name, kind.column);
+  }
+  for (const auto& [name, column] : aliases) offer(name, column);
+  return plan;
+}
+
+const Entry& EntryReader::read(const Batch& batch, const Record& record, uint64_t serial) {
+  const Plan& plan = plans_.get(record.columns, plan_for);
+  left_.clear();
+  record.batch.for_each_field(record.index,
+                              [&](size_t /*column*/, Field field) { left_.push_back(field); });
+  left_.push_back(absent_field);
+
+  entry_.texts = {};
+  for (const auto& [place, column] : plan.offers) {
+    Field& field = left_[place];
+    if (entry_.texts[column]) continue;
+    if (field.is_null() || fill(column, field)) field = absent_field;
+  }
+  if (!entry_.texts[level]) entry_.texts[level] = level_of_severity(left_[plan.severity]);
+  if (entry_.texts[app].value_or("").empty()) {
+    entry_.texts[app] = batch.tag;
+    if (!entry_.texts[tag]) entry_.texts[tag] = batch.tag;
+  }
+
+  const auto given = integer_in<int64_t>(left_[plan.log_time]);
+  const bool has_time = given > 0 && has_timestamp(Instant(Duration(*given)));
+  if (has_time) left_[plan.log_time] = absent_field;
+  const Instant happened = std::chrono::floor<Duration>(batch.event_time(record.index));
+  entry_.rank = {has_time ? *given : happened.time_since_epoch().count(),
+                 record.batch.time(record.index).time_since_epoch().count(), serial};
+  keep_the_rest(record);
+  return entry_;
+}
+
+/// Returns whether the column then holds all that the field says.
+bool EntryReader::fill(Column column, Field field) {
+  entry_.texts[column] = field.text;
+  if (column != level) return true;
+  const auto number = integer_in<int32_t>(field);
+  entry_.texts[level] = number ? Text(level_ = std::to_string(*number)) : level_named(field.text);
+  return number.has_value();
+}
+
+void EntryReader::keep_the_rest(const Record& record) {
+  fields_ = '{';
+  field_text_.clear();
+  for (size_t place = 0; place < record.columns->size(); ++place) {
+    const Field field = left_[place];
+    if (field.type == FieldType::absent) continue;
+    append_json_key(fields_, (*record.columns)[place]);
+    append_json(fields_, field);
+    if (!field.is_null()) field_text_.append(field.text) += value_end;
+  }
+  if (fields_.size() == 1) return;
+  entry_.texts[fields] = fields_ += '}';
+  entry_.texts[field_text] = field_text_;
+}
+
+}  // namespace setsuna::archive
