@@ -20,10 +20,10 @@ from routing import daemon
 LOGS = 1_000_000
 BATCH = 1000
 WORDS = ("order payment user session cache request timeout retry queue worker token invoice cart "
-         "stock price query index shard lock commit for with from after took is was not the").split()
+         "stock price query index shard lock commit for with from after took is was not").split()
 # What each search has beside its app, what grep looks for, and the goal.
 SEARCHES = [("no filter", "", '"appId":"shop"', "10×"),
-            ("a level and a module", "&level=4&module=module3", '"module":"module3","level":4', "10×"),
+            ("two filters", "&level=4&module=module3", '"module":"module3","level":4', "10×"),
             ("a rare keyword", "&keyword=deadlock", "deadlock", "1×"),
             ("a common keyword", "&keyword=timeout", "timeout", "1×")]
 
@@ -48,14 +48,15 @@ def make_batches() -> Iterator[tuple[dict[str, str], list[dict[str, Any]]]]:
 
 def write_inputs(lines: Path, table: Path) -> list[bytes]:
     """Writes the same logs as JSON lines and as CSV, and gives the bodies of the requests."""
-    bodies = []
+    bodies: list[bytes] = []
     with lines.open("w") as as_json, table.open("w") as as_csv:
         writer = csv.writer(as_csv)
         for shared, logs in make_batches():
             if not bodies:
                 writer.writerow(shared | logs[0])
             writer.writerows((shared | log).values() for log in logs)
-            as_json.writelines(json.dumps(shared | log, separators=",:") + "\n" for log in logs)
+            as_json.writelines(json.dumps(shared | log, separators=(",", ":")) + "\n"
+                               for log in logs)
             bodies.append(json.dumps(shared | {"logs": logs}).encode())
     return bodies
 

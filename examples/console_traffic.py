@@ -13,7 +13,7 @@ PATHS = {"/": 20, "/search": 80, "/item": 45, "/cart": 60, "/checkout": 220}
 def request(now: float) -> str:
     host, path = f"web{random.randint(1, 4)}", random.choice(list(PATHS))
     is_ill = host == "web3" and now % 120 < 40
-    status = 503 if random.random() < (0.3 if is_ill else 0.004) else random.choice([200] * 9 + [404])
+    (status,) = random.choices([200, 404, 503], [90, 10, 40 if is_ill else 0.4])
     millis = round(PATHS[path] * random.lognormvariate(0.8 if is_ill else 0, 0.4))
     return json.dumps({
         "host": host, "path": path, "status": status, "millis": millis,

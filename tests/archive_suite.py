@@ -54,7 +54,8 @@ class ArchiveSuite:
 
     @pytest.mark.parametrize("parameters, message", [
         ({}, "appId null"), ({"appId": "a", "level": "high"}, "level: "),
-        ({"appId": "a", "pageSize": 10001}, "pageSize: "), ({"appId": "a", "pageIndex": -1}, "page")])
+        ({"appId": "a", "pageSize": 10001}, "pageSize: "),
+        ({"appId": "a", "pageIndex": -1}, "pageIndex: ")])
     def test_a_failure_is_in_the_envelope(self, logs, parameters, message):
         reply = logs.get("/monitor/log/list", **parameters).json
         assert reply.pop("message").startswith(message)
@@ -66,7 +67,8 @@ class ArchiveSuite:
     def test_a_keyword_never_reaches_into_another_app_or_time(self, logs):
         for key in SEARCHED:
             logs.store({key: "a needle", "logTime": 10}, {key: "needle", "logTime": 20}, appId=key)
-        logs.store({"title": "nee", "file": "needle", "tag": "needle"}, {"title": "dle"}, appId="no")
+        logs.store({"title": "nee", "file": "needle", "tag": "needle"}, {"title": "dle"},
+                   appId="no")
         for key in SEARCHED:
             assert logs.search(appId=key, keyword="needle", logTimeEnd=20)["total"] == 1
         for keyword in ["needle", "NEE", "n_e", "%"]:
@@ -167,9 +169,9 @@ class ArchiveSuite:
             logs.process.stop()
 
     def test_two_archives_are_searched_as_one(self, start, store):
-        logs = Alisa(start, "<filter> | type copy | <filter> | type where | condition level > 3 | "
-                     f"</filter> | {archive(store(), '90d')} | </filter> | "
-                     f"<filter> | type where | condition level <= 3 | </filter> | {archive(store())}")
+        where = "<filter> | type where | condition level {} 3 | </filter>".format
+        logs = Alisa(start, f"<filter> | type copy | {where('>')} | {archive(store(), '90d')} | "
+                     f"</filter> | {where('<=')} | {archive(store())}")
         logs.store(*({"title": str(n), "level": 3 + n % 2, "logTime": n, "module": str(n % 2)}
                      for n in range(1, 8)), appId="a")
         assert logs.titles(appId="a", pageSize=3, pageIndex=2) == ["4", "3", "2"]

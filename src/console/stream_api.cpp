@@ -50,7 +50,9 @@ Snapshot StreamApi::look() const {
 std::string StreamApi::list() const {
   Snapshot snapshot = look();
   Json streams = Json::array();
-  for (const std::string& name : snapshot.stream_names()) {
+  std::vector<std::string> names = snapshot.stream_names();
+  std::ranges::sort(names);
+  for (const std::string& name : names) {
     const Window& window = snapshot.read(name);
     streams.push_back({{"name", name},
                        {"length", window.length().count()},

@@ -104,14 +104,13 @@ void list(const Call& call) {
   call.reply["tasks"] = std::move(tasks);
 }
 
-/// Newest first, and each in its last version.
 void rows(const Call& call) {
   Json& list = call.reply["rows"] = Json::array();
-  std::set<std::string_view> ids;
+  std::set<std::string> ids;
   JsonRecordWriter writer;
-  for (const Batch& batch : Rollup::latest_rows(call.task().second)) {
+  for (const Batch& batch : Rollup::latest_rows(call.task().second, call.desk.now())) {
     for (uint32_t index = 0; index < batch.view().size(); ++index) {
-      if (!ids.insert(batch.view().field(index, place_of(*batch.columns, "_id")).text).second)
+      if (!ids.emplace(batch.view().field(index, place_of(*batch.columns, "_id")).text).second)
         continue;
       std::string row;
       writer.append(row, {batch.columns, batch.view(), index});

@@ -31,11 +31,19 @@ Json settings_of(const RuleSettings& settings) {
   return lines;
 }
 
+std::string plan_of(const sql::Query& query) {
+  try {
+    return query.explain();
+  } catch (const Error& misfit) {
+    return misfit.what();
+  }
+}
+
 Json queries_of(const sql::Database& database) {
   Json queries = Json::array();
   for (const auto& query : database.queries()) {
     queries.push_back({{"text", query->spec().text},
-                       {"plan", query->explain()},
+                       {"plan", plan_of(*query)},
                        {"is_ready", query->is_ready()},
                        {"rows_read", query->rows_visited()}});
   }

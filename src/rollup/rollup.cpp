@@ -259,8 +259,8 @@ void Rollup::remove(TaskList::Entry& entry, Instant now) {
   entry.since = now;
 }
 
-const std::deque<Batch>& Rollup::latest_rows(const TaskList::Entry& entry) {
-  return entry.task->latest_rows();
+std::vector<Batch> Rollup::latest_rows(const TaskList::Entry& entry, Instant now) {
+  return entry.task->latest_rows(now);
 }
 
 std::string Rollup::save_names(const TaskList::Entry& entry) {

@@ -67,11 +67,12 @@ RowWriter::Heading RowWriter::heading_of(const Bucket& bucket, Instant now) cons
   return heading;
 }
 
-std::vector<Batch> RowWriter::write(Bucket& bucket, Instant now) {
-  sort_by_keys(bucket.unsent);
+std::vector<Batch> RowWriter::write(const Bucket& bucket, std::vector<Bucket::Entry*> entries,
+                                    Instant now) {
+  sort_by_keys(entries);
   const Heading heading = heading_of(bucket, now);
   rows_.set_time(now);
-  for (Entries rest = bucket.unsent; !rest.empty();) {
+  for (Entries rest = entries; !rest.empty();) {
     size_t count = 0;
     for (; count < rest.size() && !groups_.is_full(); ++count) {
       prefetch(rest.subspan(count));

@@ -20,9 +20,9 @@ class RowWriter {
   RowWriter& operator=(const RowWriter&) = delete;
   ~RowWriter() { failures_.summarize(); }
 
-  /// The rows of those that are unsent and pass HAVING, in the order of their keys. They have no
-  /// tag.
-  std::vector<Batch> write(Bucket& bucket, Instant now);
+  /// The rows of those of a bucket's groups that pass HAVING, in the order of their keys. They have
+  /// no tag.
+  std::vector<Batch> write(const Bucket& bucket, std::vector<Bucket::Entry*> entries, Instant now);
 
  private:
   using Entries = std::span<Bucket::Entry* const>;

@@ -9,6 +9,8 @@
 namespace setsuna {
 namespace {
 
+constexpr size_t enough_latest_rows = 200;
+
 /// For a tag of one part, and for a stream.
 constexpr std::string_view default_app = "default";
 
@@ -176,20 +178,35 @@ void Task::copy_last_records(const Batch& batch) {
 }
 
 void Task::remember(const Batch& rows) {
-  constexpr size_t enough = 200;
-  latest_count_ += latest_.emplace_front(rows).view().size();
-  for (; latest_count_ - latest_.back().view().size() >= enough; latest_.pop_back())
-    latest_count_ -= latest_.back().view().size();
+  sent_count_ += sent_.emplace_front(rows).view().size();
+  for (; sent_count_ - sent_.back().view().size() >= enough_latest_rows; sent_.pop_back())
+    sent_count_ -= sent_.back().view().size();
+}
+
+std::vector<Batch> Task::latest_rows(Instant now) {
+  std::vector<Bucket*> buckets = totals_.buckets();
+  std::ranges::stable_sort(buckets, std::greater(),
+                           [](const Bucket* each) { return each->period.start; });
+  std::vector<Batch> batches;
+  size_t room = enough_latest_rows;
+  for (const Bucket* bucket : buckets) {
+    const std::span unsent = std::span(bucket->unsent).first(std::min(room, bucket->unsent.size()));
+    if (unsent.empty()) continue;
+    room -= unsent.size();
+    std::ranges::move(rows_.write(*bucket, {unsent.begin(), unsent.end()}, now),
+                      std::back_inserter(batches));
+  }
+  batches.insert(batches.end(), sent_.begin(), sent_.end());
+  return batches;
 }
 
 std::vector<Batch> Task::take_rows(Bucket& bucket, Instant now) {
-  std::vector<Batch> batches = rows_.write(bucket, now);
+  std::vector<Batch> batches = rows_.write(bucket, std::exchange(bucket.unsent, {}), now);
   const std::string tag =
       fmt::format("{}{}.{}", settings_.tag_prefix, bucket.app,
                   definition_.save_name(bucket.span, bucket.period.start, zone_));
   for (Batch& batch : batches) batch.tag = tag;
   if (!batches.empty()) remember(batches.front());
-  bucket.unsent = {};
   ++bucket.round;
   bucket.is_round_unsaved = true;
   return batches;

@@ -39,7 +39,7 @@ class Task {
   /// The rows of the groups that have changed, which then count as sent.
   std::vector<Batch> take_rows(Bucket& bucket, Instant now);
   /// See Rollup.
-  [[nodiscard]] const std::deque<Batch>& latest_rows() const { return latest_; }
+  std::vector<Batch> latest_rows(Instant now);
 
  private:
   void remember(const Batch& rows);
@@ -62,8 +62,9 @@ class Task {
   RowWriter rows_;
   Totals totals_;
   Lineage lineage_;
-  std::deque<Batch> latest_;
-  size_t latest_count_ = 0;
+  /// Some of the last rows, newest first, and their number.
+  std::deque<Batch> sent_;
+  size_t sent_count_ = 0;
 
   // Of the record that is being counted.
   std::string key_;

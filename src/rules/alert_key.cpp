@@ -54,6 +54,7 @@ bool AlertKey::lacks_a_value(std::string_view key) {
 }
 
 void AlertKey::append_text(std::string& out, std::string_view key) {
+  if (key.empty()) return;
   const Value first = take_value(key);
   // A value by itself is left as it is, for a script to use.
   if (key.empty()) {

@@ -42,7 +42,8 @@ def test_the_example(start):
     assert process.stop().status == 0
 
 
-@pytest.mark.parametrize("page", ["daemon.md", "outputs.md", "rollups.md", "admin.md"])
+@pytest.mark.parametrize("page", [
+    "daemon.md", "outputs.md", "rollups.md", "admin.md", "archive.md"])
 def test_the_manuals_configuration_is_good(page):
     text = re.search(r"```apache\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
     result = run("check", config(f"{STDIN} | {text}"))

@@ -1,8 +1,11 @@
 """The examples of Java Setsuna's manual, and ours."""
 
 import json
+import os
+import subprocess
 
-from driver import ROOT, script, shell
+from admin import Admin
+from driver import ROOT, script, shell, wait_until
 
 IO_WAITS = [0, 0, 2, 40, 30, 0, 0, 0, 0, 12]
 SAR = "Linux 6.1.0 (host) \t01/02/27 \t_x86_64_\t(2 CPU)\n\n" \
@@ -57,3 +60,15 @@ def test_slow_ping():
         f"64 bytes from localhost (127.0.0.1): icmp_seq={n} ttl=64 time={time} ms\n"
         for n, time in enumerate([0.05, 0.04, 0.06, 0.05, 2.5, 0.05]))
     assert json.loads(shell(f"'{ROOT}/examples/slow-ping.sh'", replies).out)["ms"] == "2.5"
+
+
+def test_the_consoles_traffic_fills_its_pages(start):
+    with subprocess.Popen(ROOT / "examples/console_traffic.py", stdout=subprocess.PIPE) as traffic:
+        try:
+            console = Admin(start("run", ROOT / "examples/console.conf", stdin=traffic.stdout,
+                                  env=dict(os.environ, ADMIN_PORT="0")))
+            wait_until(lambda: console.monitor("host") == ["web1", "web2", "web3", "web4"])
+            assert all(rule["seen"] > 0 for rule in console.ask("overview")["rule"])
+            assert console.total("rollup", "records") > 0
+        finally:
+            traffic.kill()

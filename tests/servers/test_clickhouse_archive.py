@@ -36,7 +36,7 @@ def test_the_table_has_the_manuals_columns(start, clickhouse, table):
                "sub_category, filter1, filter2, file, position, level, tag, title, content, remarks"
                f", log_time, now() - store_time < 60 FROM {table}").replace("\\N", "").split() == [
         "32", "a", "s", "4", "7", "1"]
-    assert ask(clickhouse, f"SELECT engine FROM system.tables WHERE name = '{table}'") == "MergeTree"
+    assert "ENGINE = MergeTree" in ask(clickhouse, f"SHOW CREATE TABLE {table}")
 
 
 def test_days_that_have_expired_are_dropped(start, clickhouse, table):

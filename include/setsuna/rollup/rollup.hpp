@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 
 #include "setsuna/base/counters.hpp"
@@ -65,8 +64,9 @@ class Rollup final : public Keeper {
   TaskList::Entry& add(std::string_view sql, sql::Spelling spelling, Instant now);
   void set_state(TaskList::Entry& entry, TaskList::Entry::State state, Instant now);
   static std::string save_names(const TaskList::Entry& entry);
-  /// Some of those that it has sent last, newest first.
-  static const std::deque<Batch>& latest_rows(const TaskList::Entry& entry);
+  /// A few hundred at most: those that are yet to be sent, as they stand, and then those that it
+  /// has sent last. A row's latest version comes first.
+  static std::vector<Batch> latest_rows(const TaskList::Entry& entry, Instant now);
 
  private:
   using Choose = std::function<bool(const Task&, const Bucket&)>;

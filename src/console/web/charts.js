@@ -1,7 +1,7 @@
 // Charts in the page's colours, whose axis of time needs no adapter.
 
 import { h } from "./dom.js";
-import { compact, day, hour, minute, second, timestamp } from "./format.js";
+import { compact, day, hour, minute, second, size, timestamp } from "./format.js";
 
 /**
  * @typedef {object} Series
@@ -67,6 +67,9 @@ function placeTimes(axis) {
 function configure({ series, span, categories, isStacked = false, format = compact, pick }) {
   const hasBars = isStacked || categories !== undefined;
   const ticks = { color: colourOf("--faint"), font: { size: 11 } };
+  // Bytes are round in powers of two.
+  const highest = () => Math.max(4, ...series.flatMap(({ points }) => points.map(({ y }) => y)));
+  const stepSize = format === size ? 2 ** Math.ceil(Math.log2(highest() / 4)) : undefined;
   const datasets = series.map(({ label, points, colour }, index) => {
     const ink = colourOf(`--series-${colour ?? (index % 6) + 1}`);
     return {
@@ -75,7 +78,7 @@ function configure({ series, span, categories, isStacked = false, format = compa
       borderColor: ink,
       backgroundColor: hasBars ? ink : `${ink}22`,
       borderWidth: hasBars ? 0 : 1.6,
-      fill: index === 0,
+      fill: index === 0 && series.length <= 3,
       pointRadius: points.length < 3 ? 3 : 0,
       categoryPercentage: 0.92,
       maxBarThickness: 80,
@@ -107,7 +110,12 @@ function configure({ series, span, categories, isStacked = false, format = compa
         y: {
           beginAtZero: true,
           stacked: isStacked,
-          ticks: { ...ticks, maxTicksLimit: 5, callback: (value) => format(Number(value)) },
+          ticks: {
+            ...ticks,
+            maxTicksLimit: 5,
+            stepSize,
+            callback: (value) => format(Number(value)),
+          },
           grid: { color: colourOf("--line"), drawBorder: false },
         },
       },

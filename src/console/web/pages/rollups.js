@@ -84,6 +84,11 @@ function adder(visit, refresh) {
 
 /** @param {Record<string, unknown>[]} rows */
 function latestRows(rows) {
+  rows.sort(
+    (a, b) =>
+      Date.parse(String(b._time)) - Date.parse(String(a._time)) ||
+      String(a._id).localeCompare(String(b._id)),
+  );
   const all = [...new Set(rows.flatMap(Object.keys))];
   const names = [
     ...all.filter((name) => name === "_time"),
@@ -94,13 +99,10 @@ function latestRows(rows) {
   );
   return card(
     "Latest rows",
-    faint("As they were last sent"),
+    faint("As they stand, sent or not"),
     rows.length > 0
       ? values(names, texts)
-      : empty(
-          "No row has been sent yet",
-          "Send records to its table. Rows follow at the next flush, or with emit final when their period ends.",
-        ),
+      : empty("No row yet", "Send records to its table. It counts those that come from now on."),
   );
 }
 
@@ -117,7 +119,7 @@ function taskCard(task, change) {
     task.state === "paused"
       ? button("Resume", () => change("task/start"))
       : button("Pause", () => change("task/pause")),
-    task.fixed ? faint("The configuration has it") : button("Remove", remove),
+    task.fixed ? faint("Only its configuration can remove it") : button("Remove", remove),
   );
   return card(
     [titleOf(task), " ", stateOf(task)],

@@ -42,7 +42,9 @@ function diagnose(rule, dossier) {
       "bad",
       "It does not fit its stream's columns, and does not run. The overview's reports say why.",
     ];
-  if (rule.firing > 0) return ["bad", `It is firing for ${countOf(rule.firing, "key")}.`];
+  // The dossier of another process is a little older than its counters.
+  if (dossier.keys.first.at(0)?.phase === "firing")
+    return ["bad", `It is firing for ${countOf(Math.max(rule.firing, 1), "key")}.`];
   if (dossier.keys.first.some(({ phase }) => phase === "pending"))
     return ["warn", `Its condition holds, but not yet for ${setting(dossier, "for")}.`];
   if (last) return ["good", `It is quiet. Its last event was at ${clock(last.time)}.`];
@@ -99,7 +101,11 @@ function stages(rule, dossier) {
     h("progress", { max, value: Math.log1p(count), "aria-hidden": "true" }),
     h("span", { class: "number" }, whole(count)),
   ]);
-  return card("Stages", faint("Since it started"), h("div", { class: "pad funnel" }, rows));
+  return card(
+    "Stages",
+    faint("Since it started, on a logarithmic scale"),
+    h("div", { class: "pad funnel" }, rows),
+  );
 }
 
 /** @param {RuleDossier} dossier */
@@ -140,7 +146,7 @@ function recentEvents(events) {
     event.outcomes.length === 0
       ? faint("routed")
       : event.outcomes.map(({ action, state, cause }) =>
-          h("div", {}, stateBadge(state), ` ${action} `, faint(cause)),
+          h("div", {}, stateBadge(state), ` ${action}`, h("div", { class: "faint" }, cause)),
         );
   /** @param {PastEvent} event */
   const cause = (event) => [
@@ -191,7 +197,7 @@ function details(rule, dossier) {
   return [
     note(
       tone,
-      h("strong", {}, rule.name),
+      h("strong", {}, `${rule.name}:`),
       ` ${sentence}`,
       missing && ` No record has had ${missing}, which counts as NULL.`,
     ),
