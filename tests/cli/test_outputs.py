@@ -256,7 +256,7 @@ def test_forward_to_fluent_bit(theirs, ours):
     ("file | path x | format csv", "needs the key column"),
     ("file | path x | buffer_limit much", "expected a size"),
     ("file | path x | flush_intervall 1", "did you mean flush_interval?"),
-    ("file | path x | @id ../x", "it names a folder"),
+    ("file | path x | @id ../x", "it names a file or a folder"),
     ("file | path x | <server> | </server>", "holds no <server>"),
     ("file | path x.gz | compress text", "ends in .gz"),
     ("http | password=s3cret", "write a space after password"),
