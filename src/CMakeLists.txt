@@ -33,7 +33,8 @@ else()
   file(GLOB unbuilt outputs/destinations/mongo/*.cpp)
   set_source_files_properties(${unbuilt} PROPERTIES HEADER_FILE_ONLY ON)
 endif()
-area(engine setsuna::inputs setsuna::actions setsuna::filters setsuna::outputs setsuna::rollup
+area(cluster setsuna::rollup setsuna::net PkgConfig::hiredis)
+area(engine setsuna::cluster setsuna::inputs setsuna::actions setsuna::filters setsuna::outputs setsuna::rollup
      setsuna::share)
 area(config setsuna::engine setsuna::inspect)
 area(console setsuna::engine setsuna::inspect)

@@ -55,10 +55,11 @@ class Admin:
 class Alisa(Admin):
     """`blocks` come after the source, and `keys` are its own."""
 
-    def __init__(self, start, blocks, keys="", token=None):
+    def __init__(self, start, blocks, keys="", token=None, name="setsuna.conf"):
         admin = f"<admin> | port 0 | {f'token {token}' if token else ''} | </admin>"
-        process = start("run", config(f"{admin} | {ALISA.format(keys)} | {blocks}"))
+        process = start("run", config(f"{admin} | {ALISA.format(keys)} | {blocks}", name))
         self.http, self.udp = map(int, re.findall(r"1:(\d+)", process.said("AlisaLog listening")))
+        self.forward = process.port() if "type forward | port 0" in blocks else None
         super().__init__(process, token)
 
     def post(self, *logs, **batch):

@@ -37,25 +37,38 @@ class Last final : public Aggregate {
 template <typename Replaces>
 class End final : public Tally {
  public:
-  void add(Value value, Instant time) override {
-    if (!value_.get().is_null() && !Replaces()(time, time_)) return;
+  void add(Value value, Instant time) override { add_in_order(value, time, Instant()); }
+  void add_in_order(Value value, Instant time, Instant arrival) override {
+    if (!value_.get().is_null() &&
+        !Replaces()(std::pair(time, arrival), std::pair(time_, arrival_)))
+      return;
     value_.assign(value);
     time_ = time;
+    arrival_ = arrival;
   }
   [[nodiscard]] Value result(std::string& /*scratch*/) const override { return value_.get(); }
 
+  // Its time and its value. Before those may stand its arrival, which is not 0, and a NULL.
   void save(std::string& out) const override {
+    if (arrival_ != Instant()) {
+      save_time(out, arrival_);
+      append_key(out, Value());
+    }
     save_time(out, time_);
     append_key(out, value_.get());
   }
   void merge(std::string_view& saved) override {
+    const Instant first = take_time(saved);
+    if (const Value value = take_value(saved); !value.is_null()) return add(value, first);
+    if (first == Instant()) return;
     const Instant time = take_time(saved);
-    if (const Value value = take_value(saved); !value.is_null()) add(value, time);
+    add_in_order(take_value(saved), time, first);
   }
 
  private:
   OwnedValue value_;
   Instant time_;
+  Instant arrival_;
 };
 
 }  // namespace

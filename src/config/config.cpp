@@ -39,7 +39,7 @@ class ConfigReader {
           root.place, [&] { defaults_.process.state_folder = state::default_folder(root.place); });
     pipeline_ = {
         .file = root.place, .process = defaults_.process, .publishes = !defaults_.actions.dry_run};
-    pipeline_.blocks = read_blocks(root, {"source", "label", "admin"});
+    pipeline_.blocks = read_blocks(root, {"source", "label", "admin", "cluster"});
     name_streams_to_rollups();
     if (root.sections.end() == std::ranges::find(root.sections, "source", &Section::name))
       mistakes_.add(root.place, "it has no <source>");
@@ -75,6 +75,7 @@ class ConfigReader {
       if (section.name == "source") return read_source(section);
       if (section.name == "label") return read_label(section);
       if (section.name == "admin") return read_admin(section);
+      if (section.name == "cluster") return read_cluster(section);
       if (section.name == "rollup") return blocks.push_back(read_rollup(section));
       blocks.push_back(section.name == "stream" ? read_stream(section) : read_step(section));
     });
@@ -207,6 +208,12 @@ class ConfigReader {
              section.place,
              defaults_.query_timeout};
     admin->check();
+  }
+
+  void read_cluster(Section& section) {
+    for_each_inside(section, {}, [](const Section&) {});
+    if (pipeline_.process.cluster) throw Error("there is a <cluster> already");
+    pipeline_.process.cluster = cluster::read_cluster_keys(section, mistakes_);
   }
 
   Block read_stream(Section& section) {

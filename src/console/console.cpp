@@ -5,6 +5,7 @@
 #include "assets.hpp"
 #include "log_api.hpp"
 #include "metrics.hpp"
+#include "node_api.hpp"
 #include "page_api.hpp"
 #include "parameters.hpp"
 #include "setsuna/base/duration.hpp"
@@ -22,6 +23,7 @@ constexpr std::string_view headers =
     "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
     "\r\nReferrer-Policy: same-origin\r\nCache-Control: no-store";
 constexpr std::string_view json_type = "application/json";
+constexpr std::string_view worker_list = "worker/node/list";
 
 /// The first part of a path, and the rest. All is served under `/admin/` too.
 struct Route {
@@ -50,8 +52,9 @@ class Console final : public Attendant, HttpService {
  public:
   explicit Console(AdminSettings settings) : settings_(std::move(settings)) {}
 
-  void open() override {
+  Endpoint open() override {
     at_place(settings_.place, [&] { server_.emplace(settings_.endpoint, std::nullopt); });
+    return read_endpoint(server_->address(), {});
   }
 
   void run(Control& control, const StopFlag& stop) override {
@@ -76,7 +79,8 @@ class Console final : public Attendant, HttpService {
         !read_endpoint(request.host, Endpoint()).is_loopback())
       throw HttpRefusal(403, Error("without a token, the Host must be 127.0.0.1 or localhost"));
     const Route route(request.path);
-    const bool is_api = is_one_of(route.area, {"api", "monitor", "console"});
+    const bool is_api =
+        is_one_of(route.area, {"api", "monitor", "console"}) || route.whole == worker_list;
     if (!is_api && !route.is_public() && route.whole != "metrics")
       throw HttpRefusal(404, Error("there is no such page; the console is at /"));
     if (request.method != "GET" &&
@@ -102,6 +106,9 @@ class Console final : public Attendant, HttpService {
     if (route.area == "api")
       return {json_type, answer_task_api(route.action, form, sql::Spelling::easy_total, *control_)};
     const auto exhibit = control_->exhibit();
+    if (route.whole == worker_list) return {json_type, text_of(list_workers(*exhibit))};
+    if (route.action == worker_list)
+      return {json_type, in_envelope(text_of(list_workers(*exhibit)))};
     return {json_type,
             LogRequest{exhibit->archives, form, wall_time(), *stop_}.answer(route.action)};
   }

@@ -48,10 +48,13 @@ std::string data_for(const LogRequest& request, std::string_view action) {
 
 }  // namespace
 
+std::string in_envelope(std::string_view data) {
+  return fmt::format(R"({{"success":true,"code":0,"message":"success","data":{}}})", data);
+}
+
 std::string LogRequest::answer(std::string_view action) const {
   try {
-    return fmt::format(R"({{"success":true,"code":0,"message":"success","data":{}}})",
-                       data_for(*this, action));
+    return in_envelope(data_for(*this, action));
   } catch (const Error& error) {
     return text_of(
         {{"success", false}, {"code", -1}, {"message", error.what()}, {"data", nullptr}});

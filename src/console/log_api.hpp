@@ -5,6 +5,9 @@
 
 namespace setsuna {
 
+/// AlisaLog's reply for a success, with some JSON as its data.
+std::string in_envelope(std::string_view data);
+
 /// One request about archived logs, with AlisaLog's parameters. Each answer is JSON.
 struct LogRequest {
   /// Does one of AlisaLog's actions, such as `log/list`. A failure is a reply too.

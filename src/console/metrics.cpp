@@ -35,6 +35,16 @@ Samples samples_of(const Exhibit& exhibit, const Role& role, const Measure& meas
   return samples;
 }
 
+void append_cluster(std::string& out, const cluster::Cluster::View& view) {
+  append_family(out, "setsuna_cluster_connected", Measure::Kind::level,
+                "1 while Redis can be used.", {{"", view.problem.empty() ? 1 : 0}});
+  append_family(out, "setsuna_cluster_nodes", Measure::Kind::level, "Nodes, this one included.",
+                {{"", std::ssize(view.nodes) + 1}});
+  append_family(out, "setsuna_cluster_shares_stored", Measure::Kind::total,
+                "Changes of groups that this node has stored in Redis.",
+                {{"", view.shares_stored}});
+}
+
 }  // namespace
 
 std::string write_metrics(const Exhibit& exhibit) {
@@ -45,6 +55,7 @@ std::string write_metrics(const Exhibit& exhibit) {
                     measure.help, samples_of(exhibit, role, measure));
     }
   }
+  if (exhibit.cluster != nullptr) append_cluster(out, exhibit.cluster->view());
   append_family(out, "process_resident_memory_bytes", Measure::Kind::level,
                 "Its memory, with the shared rows that it has touched.", {{"", memory_use().all}});
   append_family(out, "process_start_time_seconds", Measure::Kind::level, "When it started.",

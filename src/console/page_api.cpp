@@ -2,6 +2,7 @@
 
 #include "log_api.hpp"
 #include "measures.hpp"
+#include "node_api.hpp"
 #include "parameters.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/engine/dossier.hpp"
@@ -61,6 +62,7 @@ std::string PageApi::perform(std::string_view action, const Form& form) {
   if (action == "sql") return streams_.rows(parameter(form, "sql"));
   if (action == "csv") return streams_.csv(parameter(form, "sql"));
   const auto exhibit = control_.exhibit();
+  if (action == "nodes") return text_of(list_nodes(*exhibit));
   const LogRequest logs{exhibit->archives, form, wall_time(), stop_};
   if (action == "logs/page") return logs.page();
   if (action == "logs/histogram") return logs.histogram();
@@ -75,6 +77,11 @@ Json PageApi::overview(const Form& form) const {
              {"is_stalled", control_.is_stalled()},
              {"processes", list_processes(survey)}};
   for (const Role& role : roles()) reply[role.name] = list_role(survey, role);
+  if (exhibit->cluster != nullptr) {
+    const cluster::Cluster::View view = exhibit->cluster->view();
+    reply["cluster"] = {
+        {"redis", view.redis}, {"problem", view.problem}, {"shares_stored", view.shares_stored}};
+  }
   if (find_parameter(form, "since") != nullptr)
     reply["history"] =
         history_.since(Instant(Duration(number_parameter(form, "since", 0, INT64_MAX))));

@@ -66,11 +66,7 @@ void add(const Call& call) {
     throw Error("the name is longer than the limit of {} bytes", longest_name);
   const std::vector<Rollup*> rollups = call.rollups();
   if (rollups.empty()) throw Error("the file has no <rollup> to hold it");
-  Task& task = rollups[0]->add(*sql, call.spelling, call.desk.now());
-  if (name != nullptr) {
-    task.name = *name;
-    rollups[0]->tasks().save(task);
-  }
+  const Task& task = rollups[0]->add(*sql, call.spelling, name, call.desk.now());
   describe(task, call.reply);
   if (task.state == Task::State::paused) call.reply["state"] = "paused";
   call.desk.commit();
@@ -108,7 +104,8 @@ void rows(const Call& call) {
   Json& list = call.reply["rows"] = Json::array();
   std::set<std::string> ids;
   JsonRecordWriter writer;
-  for (const Batch& batch : Rollup::latest_rows(call.task().second, call.desk.now())) {
+  const auto [rollup, task] = call.task();
+  for (const Batch& batch : rollup.latest_rows(task, call.desk.now())) {
     for (uint32_t index = 0; index < batch.view().size(); ++index) {
       if (!ids.emplace(batch.view().field(index, place_of(*batch.columns, "_id")).text).second)
         continue;

@@ -6,6 +6,12 @@ namespace setsuna {
 
 constexpr const char* ending = "setsuna is ending";
 
+cluster::Node Exhibit::describe_node() const {
+  cluster::Node now = node;
+  for (const Part& part : parts) now.records += part.counters->input.accepted.get();
+  return now;
+}
+
 void Control::run(Work work) {
   Errand errand([work = std::move(work)](Desk& desk) -> Failure {
     try {

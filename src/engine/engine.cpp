@@ -35,12 +35,6 @@ void keep_named_columns(StandingRule& rule) {
   }
 }
 
-void open(Rollup& rollup, Ledger& ledger, Instant now) {
-  if (rollup.is_open()) return;
-  ledger.store().is_open() ? rollup.open(ledger.store(), ledger.log(rollup.name()), now)
-                           : rollup.open(now);
-}
-
 Rollup::Sequel sequel_of(const Rollup& rollup, const Wiring* next) {
   if (next == nullptr) return Rollup::Sequel::exit;
   const auto has_its_name = [&](const auto& each) { return each->rollup.name() == rollup.name(); };
@@ -82,6 +76,7 @@ struct Engine::Parts {
   Pace pace;
   Ledger ledger;
   std::deque<Produce> produce;
+  std::function<std::shared_ptr<Pool>(const std::string&)> join_pool;
 
   /// Guards the next two against `abandon`.
   std::mutex mutex;
@@ -185,7 +180,7 @@ void Engine::start(Instant now) {
     ledger().set_outboxes(wiring().outboxes);
   }
   resume_actions();
-  for (Rollup* rollup : rollups()) open(*rollup, ledger(), this->now());
+  for (Rollup* rollup : rollups()) open(*rollup);
   const bool acts = std::ranges::any_of(wiring().rules,
                                         [](const auto& each) { return each.second->has_actions; });
   for (const Wiring::Entrance& entrance : wiring().entrances)
@@ -294,12 +289,32 @@ std::vector<Rollup*> Engine::rollups() const {
   return all;
 }
 
+void Engine::set_pools(std::function<std::shared_ptr<Pool>(const std::string&)> join_pool) {
+  parts_->join_pool = std::move(join_pool);
+}
+
+void Engine::open(Rollup& rollup) {
+  if (rollup.is_open()) return;
+  if (!ledger().store().is_open()) return rollup.open(now());
+  const auto& join_pool = parts_->join_pool;
+  rollup.open(ledger().store(), ledger().log(rollup.name()),
+              join_pool ? join_pool(lower_ascii(rollup.settings().name)) : nullptr, now());
+}
+
 void Engine::wake_rollups() {
   for (const auto& each : wiring().rollups) {
-    if (!parts_->now || each->rollup.due() > now()) continue;
-    each->rollup.wake(now());
-    route_produce();
+    if (parts_->now && each->rollup.due() <= now()) {
+      each->rollup.wake(now());
+      route_produce();
+    }
+    settle(each->rollup);
   }
+}
+
+void Engine::settle(Rollup& rollup) {
+  if (!rollup.has_pool()) return;
+  if (rollup.awaits_commit() && save_now()) rollup.committed();
+  rollup.set_room(!ledger().is_full());
 }
 
 /// Those that the next wiring, if there is one, does not have. One may count the rows of another.
@@ -309,6 +324,7 @@ void Engine::close_rollups(const Wiring* next) {
       if (next != nullptr && std::ranges::count(next->rollups, each) > 0) continue;
       has_sent = each->rollup.close(now(), sequel_of(each->rollup, next)) || has_sent;
       route_produce();
+      settle(each->rollup);
     }
   }
 }

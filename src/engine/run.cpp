@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "feeder.hpp"
+#include "own_node.hpp"
 #include "setsuna/engine/dossier.hpp"
 #include "signal_watcher.hpp"
 #include "wiring_views.hpp"
@@ -55,10 +56,13 @@ class Runner final : Desk {
     };
     open_state();
     for (const auto& source : sources_of(engine_.wiring())) source->open();
-    if (attendant_ != nullptr) attendant_->open();
+    if (attendant_ != nullptr) admin_ = attendant_->open();
     engine_.start(wall_time());
     start_sources();
-    control_.show(engine_.exhibit());
+    show_exhibit();
+    if (cluster_)
+      cluster_->start(
+          {[this] { return control_.exhibit()->describe_node(); }, [this] { inbox_.nudge(); }});
     if (attendant_ != nullptr)
       attending_ =
           std::async(std::launch::async, [this] { attendant_->run(control_, attendant_stop_); });
@@ -101,6 +105,20 @@ class Runner final : Desk {
     const ProcessSettings& process = pipeline_.process;
     at_place("state_dir", [&] { engine_.ledger().open(*process.state_folder, process.syncs); });
     engine_.ledger().store().on_first_edit([this] { inbox_.nudge(); });
+    if (!process.cluster) return;
+    node_id_.emplace(engine_.ledger().store());
+    cluster_.emplace(process.cluster->redis);
+    engine_.set_pools([this](const std::string& rollup) { return cluster_->join(rollup); });
+  }
+
+  void show_exhibit() {
+    Exhibit exhibit = engine_.exhibit();
+    exhibit.node = describe_node(engine_.wiring(), pipeline_.process, admin_, started());
+    if (cluster_) {
+      exhibit.node.id = node_id_->text();
+      exhibit.cluster = &*cluster_;
+    }
+    control_.show(std::move(exhibit));
   }
 
   void start_sources() {
@@ -178,10 +196,11 @@ class Runner final : Desk {
     // There is no way back from here, so a failure ends the run.
     engine_.switch_to(std::move(wiring), wall_time());
     start_sources();
-    control_.show(engine_.exhibit());
+    show_exhibit();
     if (next.process != pipeline_.process)
       report(
-          "warning: <admin> and the top-level keys, but for query_timeout, change only with a "
+          "warning: <admin>, <cluster> and the top-level keys, but for query_timeout, change only "
+          "with a "
           "restart");
     report(fmt::format("reloaded {}", *pipeline_.file));
     return true;
@@ -230,6 +249,9 @@ class Runner final : Desk {
   Feeder feeder_{inbox_, engine_, pipeline_.replays};
   bool has_failed_ = false;
   Control control_{[this] { inbox_.nudge(); }};
+  std::optional<NodeId> node_id_;
+  std::optional<cluster::Cluster> cluster_;
+  std::optional<Endpoint> admin_;
   std::vector<std::promise<bool>> reload_results_;
   StopFlag attendant_stop_;
   std::future<void> attending_;

@@ -38,6 +38,9 @@ class Source final : InputSink {
   [[nodiscard]] std::vector<Claim> claims() const;
   /// Where its records come from. It has been opened.
   [[nodiscard]] std::string name() const;
+  // Of its first input.
+  [[nodiscard]] const std::string& type() const { return settings_.front().type; }
+  [[nodiscard]] Listeners listeners() const { return inputs_.front()->listeners(); }
   [[nodiscard]] share::Notice& notice() { return notice_; }
 
   [[nodiscard]] const state::Notebook& notebook() const { return notebook_; }

@@ -61,6 +61,13 @@ std::optional<std::string> ServerInput::greeting() const {
   return fmt::format("{} listening on {} ({})", protocol_.name, location(), reach);
 }
 
+Listeners ServerInput::listeners() const {
+  const auto endpoint_of = [](const auto& server) {
+    return server ? std::optional(read_endpoint(server->address(), {})) : std::nullopt;
+  };
+  return {endpoint_of(tcp_), endpoint_of(udp_)};
+}
+
 void ServerInput::run(const StopFlag& stop) {
   if (!tcp_) return run_udp(stop);
   std::future<void> beside;

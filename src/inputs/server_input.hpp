@@ -13,6 +13,7 @@ class ServerInput : public Input {
   void open() override;
   [[nodiscard]] std::string name() const override { return settings_.type + " " + address(); }
   [[nodiscard]] std::optional<std::string> greeting() const override;
+  [[nodiscard]] Listeners listeners() const override;
   void run(const StopFlag& stop) override;
 
  protected:

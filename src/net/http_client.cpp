@@ -3,28 +3,16 @@
 #include "curl.hpp"
 #include "setsuna/base/error.hpp"
 #include "setsuna/base/text.hpp"
+#include "setsuna/net/url.hpp"
 
 namespace setsuna {
 namespace {
 
-std::string part_of(CURLU* url, CURLUPart which) {
-  char* text = nullptr;
-  curl_url_get(url, which, &text, 0);
-  const Owned<void> owned(text, curl_free);
-  return text != nullptr ? text : "";
-}
-
 std::string origin_of(const std::string& text) {
-  const Owned<CURLU> url(curl_url(), curl_url_cleanup);
-  const CURLUcode code = curl_url_set(url.get(), CURLUPART_URL, text.c_str(), 0);
-  const std::string scheme = part_of(url.get(), CURLUPART_SCHEME);
-  if (code != CURLUE_OK || !is_one_of(scheme, {"http", "https"})) {
-    throw Error("expected a URL that starts with http:// or https://{}",
-                code == CURLUE_OK ? "" : fmt::format("\n  {}", curl_url_strerror(code)));
-  }
-  const std::string port = part_of(url.get(), CURLUPART_PORT);
-  return fmt::format("{}://{}{}{}", scheme, part_of(url.get(), CURLUPART_HOST),
-                     port.empty() ? "" : ":", port);
+  constexpr std::string_view expected = "expected a URL that starts with http:// or https://";
+  const Url url = read_url(text, expected);
+  if (!is_one_of(url.scheme, {"http", "https"})) throw Error("{}", expected);
+  return fmt::format("{}://{}", url.scheme, url.authority());
 }
 
 struct KeptBody {

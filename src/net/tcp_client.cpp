@@ -57,7 +57,7 @@ void TcpClient::send(std::string_view bytes, Duration patience) {
 }
 
 void TcpClient::receive(std::string& bytes, Duration patience) {
-  std::array<char, 4096> buffer{};
+  std::array<char, 64 << 10> buffer;
   size_t size = 0;
   CURLcode code = CURLE_OK;
   while ((code = curl_easy_recv(handle_.get(), buffer.data(), buffer.size(), &size)) ==

@@ -17,6 +17,8 @@ struct Group {
   struct Last {
     Instant time = Instant::min();
     Batch record;
+    /// It decides between equal times.
+    Instant arrival;
     /// Its place in the batch that is being counted, until it has been copied from there.
     std::optional<uint32_t> index;
   };
@@ -47,6 +49,14 @@ struct Bucket {
       if (const Entry* entry = groups.find_hash(hash)) entry->kept.prefetch();
     }
   }
+
+  /// It has been sent.
+  void end_round() {
+    unsent = {};
+    ++round;
+    is_round_unsaved = true;
+  }
+  [[nodiscard]] Instant last_news() const { return std::max(changed, period.end); }
 
   /// The place of its span among the task's.
   size_t span;

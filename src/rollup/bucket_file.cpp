@@ -41,13 +41,40 @@ BucketFile::Id read_id(const std::string& id) {
           std::string(take_value(app).text())};
 }
 
+/// Takes a bucket's id off the front.
+std::string take_id(std::string_view& row) {
+  std::string_view rest = row.substr(1 + time_size);
+  take_value(rest);
+  std::string id(row.substr(0, row.size() - rest.size()));
+  row = rest;
+  return id;
+}
+
+void name(Bucket& bucket, const std::string& id) {
+  auto [span, start, app] = read_id(id);
+  bucket.span = span;
+  bucket.period.start = start;
+  bucket.app = std::move(app);
+}
+
+/// Adds to what it has.
 void read(const state::Note& note, Group& group) {
   std::string_view saved = note.at(0);
   group.round = take_integer(saved);
-  group.records = take_integer(saved);
+  group.records += take_integer(saved);
   for (const auto& tally : group.tallies) tally->merge(saved);
-  if (group.last)
-    *group.last = {read_time(note.at(1)), state::read_frames(note.at(2)).batches.at(0)};
+  if (!group.last) return;
+  const std::pair times(read_time(note.at(1)), note.size() > 3 ? read_time(note[3]) : Instant());
+  if (times >= std::pair(group.last->time, group.last->arrival))
+    *group.last = {times.first, state::read_frames(note.at(2)).batches.at(0), times.second};
+}
+
+Pool::Share share_of(std::string row, const state::Note& note) {
+  std::string_view saved = note.at(0);
+  take_integer(saved);
+  Pool::Share share{std::move(row), take_integer(saved)};
+  for (const std::string& text : note) append_key(share.totals, Value(text));
+  return share;
 }
 
 }  // namespace
@@ -78,7 +105,7 @@ bool BucketFile::load(Bucket& bucket) const {
   bucket.period.end = read_time(note->at(0));
   bucket.changed = read_time(note->at(1));
   bucket.round = std::stoll(note->at(2));
-  bucket.listed = std::max(bucket.changed, bucket.period.end);
+  bucket.listed = bucket.last_news();
   bucket.is_partial = true;
   return true;
 }
@@ -106,21 +133,25 @@ void BucketFile::load_unsent(Bucket& bucket) const {
   }
 }
 
+state::Note BucketFile::note_of(const Group& group) {
+  state::Note note(group.last ? 4 : 1);
+  for (const int64_t number : {group.round, group.records}) save_integer(note[0], number);
+  for (const auto& tally : group.tallies) tally->save(note[0]);
+  if (group.last) {
+    note[1] = spell(group.last->time);
+    frames_.append(note[2], group.last->record);
+    note[3] = spell(group.last->arrival);
+  }
+  return note;
+}
+
 void BucketFile::save(Bucket& bucket) {
   if (bucket.unsaved.empty() && !bucket.is_round_unsaved) return;
   const std::string prefix = key_for(group_note, bucket);
   sort_by_bytes(bucket.unsaved);
   for (Bucket::Entry* entry : std::exchange(bucket.unsaved, {})) {
-    Group& group = entry->kept;
-    state::Note note(group.last ? 3 : 1);
-    for (const int64_t number : {group.round, group.records}) save_integer(note[0], number);
-    for (const auto& tally : group.tallies) tally->save(note[0]);
-    if (group.last) {
-      note[1] = spell(group.last->time);
-      frames_.append(note[2], group.last->record);
-    }
-    notebook_.put(prefix + entry->key, std::move(note));
-    group.is_unsaved = false;
+    notebook_.put(prefix + entry->key, note_of(entry->kept));
+    entry->kept.is_unsaved = false;
   }
   notebook_.put(key_for(bucket_note, bucket),
                 {spell(bucket.period.end), spell(bucket.changed), std::to_string(bucket.round)});
@@ -132,8 +163,50 @@ void BucketFile::save(Bucket& bucket) {
     return task_key_ + expiry_note + spell(*bucket.listed) + spell_id(bucket);
   };
   if (bucket.listed) notebook_.erase(listing());
-  bucket.listed = std::max(bucket.changed, bucket.period.end);
+  bucket.listed = bucket.last_news();
   if (bucket.unsent.empty()) notebook_.put(listing(), {""});
+}
+
+std::vector<Pool::Share> BucketFile::shares_of(const Bucket& bucket) {
+  const std::string id = spell_id(bucket);
+  std::vector<Pool::Share> shares;
+  shares.reserve(bucket.unsent.size());
+  for (const Bucket::Entry* entry : bucket.unsent)
+    shares.push_back(share_of(id + entry->key, note_of(entry->kept)));
+  return shares;
+}
+
+void BucketFile::read_shares(
+    std::string& from, size_t count,
+    const std::function<void(const Bucket&, std::vector<Pool::Share>)>& visit) const {
+  const std::string prefix = task_key_ + group_note;
+  std::map<std::string, std::vector<Pool::Share>> by_id;
+  for (const auto& [key, note] : notebook_.read_some(prefix, from, count)) {
+    std::string_view row = std::string_view(key).substr(prefix.size());
+    by_id[take_id(row)].push_back(share_of(key.substr(prefix.size()), note));
+  }
+  for (auto& [id, shares] : by_id) {
+    Bucket bucket;
+    name(bucket, id);
+    if (load(bucket)) visit(bucket, std::move(shares));
+  }
+}
+
+void BucketFile::merge(std::string_view row, const std::vector<std::string>& shares,
+                       std::map<std::string, Bucket>& buckets) const {
+  // It has expired while it was due.
+  if (shares.empty()) return;
+  Group group;
+  start(group);
+  for (std::string_view totals : shares) {
+    state::Note note;
+    while (!totals.empty()) note.push_back(to_text(take_value(totals)));
+    read(note, group);
+  }
+  const std::string id = take_id(row);
+  Bucket& bucket = buckets[id];
+  name(bucket, id);
+  bucket.unsent.emplace_back(bucket.groups.find_or_add(row).first)->kept = std::move(group);
 }
 
 void BucketFile::purge(Instant until) {

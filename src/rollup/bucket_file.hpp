@@ -2,6 +2,7 @@
 
 #include "bucket.hpp"
 #include "definition.hpp"
+#include "setsuna/rollup/pool.hpp"
 #include "setsuna/state/frames.hpp"
 #include "setsuna/state/store.hpp"
 
@@ -34,6 +35,18 @@ class BucketFile {
   /// With the groups that have changed.
   void save(Bucket& bucket);
 
+  // A share is a group's note, and its row is that note's key.
+
+  /// Of the groups that are unsent.
+  std::vector<Pool::Share> shares_of(const Bucket& bucket);
+  /// Gives about so many groups that have been saved, with buckets that hold none of them. `from`
+  /// is empty at the start, and again at the end.
+  void read_shares(std::string& from, size_t count,
+                   const std::function<void(const Bucket&, std::vector<Pool::Share>)>& visit) const;
+  /// Adds a group that is unsent to one of the buckets, which it may add.
+  void merge(std::string_view row, const std::vector<std::string>& shares,
+             std::map<std::string, Bucket>& buckets) const;
+
   /// Erases those that had ended, and last changed, by a time.
   void purge(Instant until);
   /// Whether a bucket that starts then may have been purged.
@@ -41,6 +54,7 @@ class BucketFile {
 
  private:
   [[nodiscard]] std::string key_for(char kind, const Bucket& bucket) const;
+  state::Note note_of(const Group& group);
 
   const state::Notebook& notebook_;
   const Definition& definition_;

@@ -1,18 +1,16 @@
 #include "setsuna/rollup/rollup.hpp"
 
+#include "pool_member.hpp"
 #include "record_times.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/record/json.hpp"
-#include "task.hpp"
+#include "task_orders.hpp"
 
 namespace setsuna {
 namespace {
 
-using namespace std::chrono_literals;
 using Emit = RollupSettings::Emit;
 using State = TaskList::Entry::State;
-
-constexpr Duration least_quiet_time = 2s;
 
 constexpr const char* reading_note = "reading";
 constexpr const char* absence_note = "absent";
@@ -52,9 +50,13 @@ Rollup::Rollup(RollupSettings settings, Send send, RollupCounters& counters, Mis
 
 Rollup::~Rollup() { misses_.summarize(); }
 
-void Rollup::open(state::Store& store, state::Log& log, Instant now) {
+void Rollup::open(state::Store& store, state::Log& log, std::shared_ptr<Pool> pool, Instant now) {
   log_ = &log;
   start(store, now);
+  if (!pool) return;
+  orders_ = std::make_unique<TaskOrders>(*notebook_, *pool, *tasks_);
+  member_ = std::make_unique<PoolMember>(std::move(pool), settings_, *notebook_, *tasks_);
+  plan_flush(now);
 }
 
 void Rollup::open(Instant now) {
@@ -74,7 +76,7 @@ void Rollup::start(state::Store& store, Instant now) {
   notebook_.emplace(store, name_).erase(absence_note);
   log_ != nullptr ? replay(now) : load();
   take_fixed_tasks(now);
-  if (settings_.emit != Emit::at_end) next_flush_ = now + settings_.flush_interval;
+  if (settings_.emit != Emit::at_end) plan_flush(now);
   take_stock();
 }
 
@@ -158,55 +160,71 @@ bool Rollup::has_long_log() const {
   return log_ != nullptr && (log_->bytes() > most_log_bytes_ || log_->crowds_disk());
 }
 
-Instant Rollup::due() const { return has_long_log() ? Instant() : next_flush_; }
+Instant Rollup::due() const {
+  if (has_long_log() || (member_ && member_->pool().has_news())) return {};
+  return member_ && member_->is_busy() ? Instant::max() : next_flush_;
+}
 
 bool Rollup::is_due(const Bucket& bucket, Instant now) const {
-  const Duration quiet_time = std::max(least_quiet_time, settings_.flush_interval / 2);
-  return settings_.emit == Emit::changes ||
-         std::max(bucket.period.end, bucket.changed) <= now - quiet_time;
+  return settings_.emit == Emit::changes || settings_.quiet_at(bucket.last_news()) <= now;
+}
+
+void Rollup::plan_flush(Instant now) {
+  next_flush_ = member_ ? member_->flush_after(now) : now + settings_.flush_interval;
 }
 
 void Rollup::wake(Instant now) {
-  if (now >= next_flush_) {
-    next_flush_ = now + settings_.flush_interval;
-    send_rows(now, [&](const Task& /*task*/, const Bucket& bucket) { return is_due(bucket, now); });
+  if (member_) take_news(now);
+  const bool flushes = now >= next_flush_ && !(member_ && member_->is_busy());
+  if (flushes) {
+    plan_flush(now);
+    flush(now, Flush::usual,
+          [&](const Task& /*task*/, const Bucket& bucket) { return is_due(bucket, now); });
   } else {
     // It may have more groups by now, and so room for a longer log.
     take_stock();
-    if (!has_long_log()) return;
   }
-  save(now);
-  take_stock();
+  if (flushes || has_long_log()) {
+    save(now);
+    take_stock();
+  }
+  if (member_) member_->repeat_some(now);
 }
 
 bool Rollup::close(Instant now, Sequel sequel) {
-  const bool has_sent = send_rows(now, [&](const Task& /*task*/, const Bucket& bucket) {
-    return log_ == nullptr || sequel == Sequel::nothing || is_due(bucket, now) ||
-           (sequel == Sequel::exit && bucket.period.end <= now);
-  });
+  const bool has_sent = flush(now, sequel == Sequel::successor ? Flush::usual : Flush::last,
+                              [&](const Task& /*task*/, const Bucket& bucket) {
+                                return log_ == nullptr || sequel == Sequel::nothing ||
+                                       is_due(bucket, now) ||
+                                       (sequel == Sequel::exit && bucket.period.end <= now);
+                              });
   if (log_ != nullptr) save(now);
-  return has_sent;
+  return member_ ? close_pool(now) : has_sent;
 }
 
-/// Returns whether it has chosen any bucket.
-bool Rollup::send_rows(Instant now, const Choose& is_wanted) {
+/// Returns whether it has chosen any bucket. A pool gets all, and knows when their rows are due.
+bool Rollup::flush(Instant now, Flush kind, const Choose& is_wanted) {
   std::vector<std::pair<Task*, Bucket*>> chosen;
   for (const TaskList::Entry& entry : tasks_->entries()) {
     for (Bucket* bucket : entry.task ? entry.task->totals().buckets() : std::vector<Bucket*>()) {
-      if (!bucket->unsent.empty() && is_wanted(*entry.task, *bucket))
+      if (!bucket->unsent.empty() && (member_ || is_wanted(*entry.task, *bucket)))
         chosen.emplace_back(entry.task.get(), bucket);
     }
   }
   std::ranges::stable_sort(chosen, {}, [](const auto& each) { return each.second->period.start; });
-  for (const auto& [task, bucket] : chosen) {
-    Lineage lineage = task->lineage();
-    lineage.push_back(name_);
-    for (Batch& rows : task->take_rows(*bucket, now)) {
-      counters_.rows.bump(rows.view().size());
-      send_(std::move(rows), lineage);
-    }
-  }
+  for (const auto& [task, bucket] : chosen)
+    member_ ? member_->offer(*task, *bucket, now, kind == Flush::last)
+            : send_rows(*task, *bucket, now);
   return !chosen.empty();
+}
+
+void Rollup::send_rows(Task& task, Bucket& bucket, Instant now) {
+  Lineage lineage = task.lineage();
+  lineage.push_back(name_);
+  for (Batch& rows : task.take_rows(bucket, now)) {
+    counters_.rows.bump(rows.view().size());
+    send_(std::move(rows), lineage);
+  }
 }
 
 void Rollup::save(Instant now) {
@@ -233,34 +251,44 @@ void Rollup::take_stock() {
 
 // The log is replayed for the tasks that the notes have, so it is cut whenever those change.
 
-TaskList::Entry& Rollup::add(std::string_view sql, sql::Spelling spelling, Instant now) {
+TaskList::Entry& Rollup::add(std::string_view sql, sql::Spelling spelling, const std::string* name,
+                             Instant now) {
   if (tasks_->size() >= TaskList::most_tasks && tasks_->find(sql, spelling) == nullptr)
     throw Error("it has {} tasks, the limit", TaskList::most_tasks);
   TaskList::Entry& entry = tasks_->add(sql, spelling, now);
-  save(now);
-  take_stock();
+  if (name != nullptr) entry.name = *name;
+  if (orders_) orders_->give(entry, now);
+  save_change(entry, now);
   return entry;
 }
 
 void Rollup::set_state(TaskList::Entry& entry, State state, Instant now) {
   if (state == State::removed) remove(entry, now);
   entry.state = state;
+  if (orders_) orders_->give(entry, now);
+  save_change(entry, now);
+}
+
+void Rollup::save_change(const TaskList::Entry& entry, Instant now) {
   tasks_->save(entry);
   save(now);
   take_stock();
+  if (member_) member_->stir();
 }
 
 void Rollup::remove(TaskList::Entry& entry, Instant now) {
-  send_rows(now,
-            [&](const Task& task, const Bucket& /*bucket*/) { return &task == entry.task.get(); });
+  flush(now, Flush::usual,
+        [&](const Task& task, const Bucket& /*bucket*/) { return &task == entry.task.get(); });
   entry.task->totals().save(now, true);
   entry.task.reset();
   entry.state = State::removed;
   entry.since = now;
 }
 
-std::vector<Batch> Rollup::latest_rows(const TaskList::Entry& entry, Instant now) {
-  return entry.task->latest_rows(now);
+std::vector<Batch> Rollup::latest_rows(const TaskList::Entry& entry, Instant now) const {
+  std::vector<Batch> batches = member_ ? std::vector<Batch>() : entry.task->unsent_rows(now);
+  std::ranges::copy(entry.task->sent_rows(), std::back_inserter(batches));
+  return batches;
 }
 
 std::string Rollup::save_names(const TaskList::Entry& entry) {

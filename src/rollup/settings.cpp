@@ -37,6 +37,11 @@ constexpr std::array rollup_keys{
 
 }  // namespace
 
+Instant RollupSettings::quiet_at(Instant last_news) const {
+  const Duration quiet_time = std::max<Duration>(std::chrono::seconds(2), flush_interval / 2);
+  return std::min(last_news, Instant::max() - quiet_time) + quiet_time;
+}
+
 std::vector<std::string> RollupSettings::reading() const {
   std::vector<std::string> texts{time.column.value_or(""), time.format.value_or(""),
                                  time.zone.value_or("")};

@@ -1,5 +1,7 @@
 #include "task.hpp"
 
+#include <random>
+
 #include "record_times.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
@@ -33,6 +35,7 @@ Task::Task(Definition definition, const std::string& key, const RollupSettings& 
       settings_(settings),
       zone_(find_zone_or_local(settings.time.zone)),
       notebook_(notebook),
+      task_key_(key),
       lineage_key_(key + 'l'),
       formulas_(zone_),
       rows_(definition_, zone_),
@@ -60,6 +63,15 @@ Task::Task(Definition definition, const std::string& key, const RollupSettings& 
   if (settings.time.column && !same_name(*settings.time.column, time_name))
     named.push_back(*settings.time.column);
   awaited_.emplace("the rollup of " + statement.table, std::move(named));
+}
+
+std::string Task::author() const {
+  const std::string note = task_key_ + 'a';
+  if (const auto known = notebook_.find(note)) return known->at(0);
+  std::random_device chance;
+  std::string id = fmt::format("{:08x}{:08x}", chance(), chance());
+  notebook_.put(note, {id});
+  return id;
 }
 
 std::optional<std::string> Task::app_for(std::string_view tag) const {
@@ -98,7 +110,7 @@ void Task::count(const Batch& batch, const std::string& app, std::span<const Ins
     }
     for (Totals::Series& series : all_series) {
       if (Bucket* const bucket = totals_.bucket_at(series, times[index])) {
-        add(totals_.change(*bucket, key_, now), index, times[index]);
+        add(totals_.change(*bucket, key_, now), index, times[index], now);
       } else {
         misses.emplace(index, Miss{Miss::Kind::late});
       }
@@ -158,13 +170,17 @@ bool Task::read(uint32_t index) {
   return true;
 }
 
-void Task::add(Group& group, uint32_t index, Instant time) {
+void Task::add(Group& group, uint32_t index, Instant time, Instant arrival) {
   ++group.records;
   for (size_t i = 0; i < arguments_.size(); ++i) {
-    if (!arguments_[i].is_null()) group.tallies[i]->add(arguments_[i], time);
+    if (arguments_[i].is_null()) continue;
+    definition_.statement.totals[i].kind->ordered
+        ? group.tallies[i]->add_in_order(arguments_[i], time, arrival)
+        : group.tallies[i]->add(arguments_[i], time);
   }
   if (!group.last || time < group.last->time) return;
   group.last->time = time;
+  group.last->arrival = arrival;
   if (!std::exchange(group.last->index, index)) newest_.push_back(group.last.get());
 }
 
@@ -183,7 +199,7 @@ void Task::remember(const Batch& rows) {
     sent_count_ -= sent_.back().view().size();
 }
 
-std::vector<Batch> Task::latest_rows(Instant now) {
+std::vector<Batch> Task::unsent_rows(Instant now) {
   std::vector<Bucket*> buckets = totals_.buckets();
   std::ranges::stable_sort(buckets, std::greater(),
                            [](const Bucket* each) { return each->period.start; });
@@ -196,7 +212,6 @@ std::vector<Batch> Task::latest_rows(Instant now) {
     std::ranges::move(rows_.write(*bucket, {unsent.begin(), unsent.end()}, now),
                       std::back_inserter(batches));
   }
-  batches.insert(batches.end(), sent_.begin(), sent_.end());
   return batches;
 }
 
@@ -207,9 +222,14 @@ std::vector<Batch> Task::take_rows(Bucket& bucket, Instant now) {
                   definition_.save_name(bucket.span, bucket.period.start, zone_));
   for (Batch& batch : batches) batch.tag = tag;
   if (!batches.empty()) remember(batches.front());
-  ++bucket.round;
-  bucket.is_round_unsaved = true;
+  bucket.end_round();
   return batches;
+}
+
+std::vector<Pool::Share> Task::take_shares(Bucket& bucket) {
+  std::vector<Pool::Share> shares = totals_.file().shares_of(bucket);
+  bucket.end_round();
+  return shares;
 }
 
 }  // namespace setsuna

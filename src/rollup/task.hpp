@@ -25,6 +25,9 @@ class Task {
   Task(Definition definition, const std::string& key, const RollupSettings& settings,
        const state::Notebook& notebook);
 
+  [[nodiscard]] const std::string& key() const { return task_key_; }
+  /// Who has counted its totals, in a cluster. It lasts as long as they do.
+  [[nodiscard]] std::string author() const;
   [[nodiscard]] const Definition& definition() const { return definition_; }
   [[nodiscard]] Totals& totals() { return totals_; }
   /// Of all that it has counted.
@@ -38,21 +41,25 @@ class Task {
 
   /// The rows of the groups that have changed, which then count as sent.
   std::vector<Batch> take_rows(Bucket& bucket, Instant now);
-  /// See Rollup.
-  std::vector<Batch> latest_rows(Instant now);
+  /// The same as shares.
+  std::vector<Pool::Share> take_shares(Bucket& bucket);
+  /// See Rollup. `unsent_rows` are a few hundred at most, as they stand.
+  std::vector<Batch> unsent_rows(Instant now);
+  [[nodiscard]] const std::deque<Batch>& sent_rows() const { return sent_; }
 
  private:
   void remember(const Batch& rows);
   void prefetch(const std::vector<Totals::Series>& all_series, uint32_t first, size_t end);
   bool read_key(uint32_t index);
   bool read(uint32_t index);
-  void add(Group& group, uint32_t index, Instant time);
+  void add(Group& group, uint32_t index, Instant time, Instant arrival);
   void copy_last_records(const Batch& batch);
 
   Definition definition_;
   const RollupSettings& settings_;
   absl::TimeZone zone_;
   const state::Notebook& notebook_;
+  std::string task_key_;
   std::string lineage_key_;
   /// If it names a stream, that one's.
   std::optional<TagPattern> tags_;

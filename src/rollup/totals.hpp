@@ -43,6 +43,7 @@ class Totals {
     return group;
   }
 
+  [[nodiscard]] BucketFile& file() { return file_; }
   /// Those in memory.
   [[nodiscard]] std::vector<Bucket*> buckets();
 

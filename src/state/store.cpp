@@ -10,7 +10,8 @@
 namespace setsuna::state {
 namespace {
 
-constexpr int64_t store_version = 1;
+/// Version 1 has the same table, and lacks only the arrivals of first and last records.
+constexpr int64_t store_version = 2;
 
 constexpr std::string_view make_table =
     "create table notes (owner, key, note, primary key (owner, key)) without rowid";
@@ -41,9 +42,9 @@ void Store::open(const std::string& path, bool syncs) {
   file.run("pragma journal_mode = wal");
   file.run(syncs ? "pragma synchronous = full" : "pragma synchronous = normal");
   file.run("pragma journal_size_limit = 8000000");
-  if (version == 0) {
+  if (version < store_version) {
     file.transact([&] {
-      file.run(make_table);
+      if (version == 0) file.run(make_table);
       file.run(fmt::format("pragma user_version = {}", store_version));
     });
   }
@@ -92,12 +93,12 @@ Store::Range Store::starting_with(const std::string& owner, const std::string& p
   return {owner, prefix, end};
 }
 
-void Store::run_on(std::string_view statement, const Range& range,
-                   const SqliteFile::ReadRow& read) {
+void Store::run_on(std::string_view statement, const Range& range, const SqliteFile::ReadRow& read,
+                   std::string_view tail) {
   std::vector<SqliteFile::Argument> arguments{Bytes{range.owner}, Bytes{range.first}};
   if (range.end) arguments.emplace_back(Bytes{*range.end});
-  file_->run(fmt::format("{} from notes where owner = ? and key >= ?{}", statement,
-                         range.end ? " and key < ?" : ""),
+  file_->run(fmt::format("{} from notes where owner = ? and key >= ?{}{}", statement,
+                         range.end ? " and key < ?" : "", tail),
              arguments, read);
 }
 
@@ -142,6 +143,14 @@ Notes Store::read(const Range& range) {
     if (edit->second) notes.emplace(edit->first.second, unpack(*edit->second));
   }
   return notes;
+}
+
+std::string Store::key_after(const Range& range, size_t count) {
+  std::string key;
+  run_on(
+      "select key", range, [&](auto row) { key = row[0]; },
+      fmt::format(" order by key limit 1 offset {}", count));
+  return key;
 }
 
 std::vector<std::string> Store::unclaimed() {

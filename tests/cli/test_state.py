@@ -173,13 +173,13 @@ def test_a_newer_format_is_refused_untouched(part):
     run("run", path, input='{"n":1}')
     if part == "store":
         database = sqlite3.connect("state/state.db")
-        database.execute("pragma user_version = 2")
+        database.execute("pragma user_version = 99")
         database.close()
     else:
         chunks()[0].write_bytes(b"setsuna\x02 and more")
     before = contents()
     result = run("run", path)
-    assert result.status == 1 and "format version 2" in result.err and contents() == before
+    assert result.status == 1 and "format version 99" in result.err and contents() == before
 
 
 def test_tail_goes_on_where_it_was(start):

@@ -1,13 +1,8 @@
 """Real servers on loopback, each in a temporary folder. `scripts/test --all` installs them."""
 
-import os
-import socket
-import subprocess
-import time
-
 import pytest
 
-from driver import free_port
+from server import Redis, Server
 
 CLICKHOUSE = """<yandex><logger><level>error</level><console>1</console></logger>
 <listen_host>127.0.0.1</listen_host><http_port>{port}</http_port><path>./</path>
@@ -17,30 +12,10 @@ CLICKHOUSE = """<yandex><logger><level>error</level><console>1</console></logger
 <networks><ip>127.0.0.1</ip></networks></default></users></yandex>"""
 
 
-class Server:
-    def __init__(self, folder, command, **variables):
-        self.folder, self.variables, self.port = folder, variables, free_port()
-        self.command = command.format(port=self.port).split()
-        self.url = f"http://127.0.0.1:{self.port}"
-
-    def start(self):
-        with open(self.folder / "log", "a") as log:
-            self.process = subprocess.Popen(self.command, cwd=self.folder, stdout=log, stderr=log,
-                                            env=dict(os.environ, **self.variables))
-        deadline = time.monotonic() + 60
-        while True:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
-                    return self
-            assert self.process.poll() is None and time.monotonic() < deadline, (
-                (self.folder / "log").read_text())
-            time.sleep(0.05)
-
-    __enter__ = start
-
-    def __exit__(self, *failure):
-        self.process.kill()
-        self.process.wait()
+@pytest.fixture
+def redis():
+    with Redis() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

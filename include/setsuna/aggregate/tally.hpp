@@ -15,6 +15,9 @@ class Tally {
 
   /// `value` is not NULL.
   virtual void add(Value value, Instant time) = 0;
+  /// The same, for one whose result depends on the order. Among equal times that is by arrival,
+  /// also when tallies are merged.
+  virtual void add_in_order(Value value, Instant time, Instant /*arrival*/) { add(value, time); }
   /// A text may lie in `scratch`, and otherwise lasts until the next change.
   [[nodiscard]] virtual Value result(std::string& scratch) const = 0;
 

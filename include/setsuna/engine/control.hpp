@@ -7,6 +7,7 @@
 
 #include "setsuna/archive/archives.hpp"
 #include "setsuna/base/stop_flag.hpp"
+#include "setsuna/cluster/cluster.hpp"
 #include "setsuna/rollup/rollup.hpp"
 #include "setsuna/share/settings.hpp"
 #include "setsuna/window/window.hpp"
@@ -22,6 +23,9 @@ struct Exhibit {
     std::shared_ptr<const Counters> counters;
   };
 
+  /// With its present counts.
+  [[nodiscard]] cluster::Node describe_node() const;
+
   Instant started;
   std::vector<Part> parts;
   archive::Archives archives;
@@ -29,6 +33,9 @@ struct Exhibit {
   std::optional<share::Address> database;
   /// Those are not in the database.
   bool has_private_streams = false;
+  cluster::Node node;
+  /// Null if it is in none. It lasts as long as the Control.
+  const cluster::Cluster* cluster = nullptr;
 };
 
 /// A running process, as work that has been handed to the engine thread finds it.
@@ -88,8 +95,8 @@ class Control {
 class Attendant {
  public:
   virtual ~Attendant() = default;
-  /// Throws Error.
-  virtual void open() = 0;
+  /// Returns where it listens. Throws Error.
+  virtual Endpoint open() = 0;
   virtual void run(Control& control, const StopFlag& stop) = 0;
 };
 

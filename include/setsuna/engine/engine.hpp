@@ -10,6 +10,7 @@ namespace setsuna {
 struct CardedPart;
 struct Exhibit;
 class Ledger;
+class Pool;
 class Rollup;
 class Source;
 struct Wiring;
@@ -33,6 +34,8 @@ class Engine final : public BatchSink {
   /// Finds the other processes' streams. Throws Error if a rule does not fit the columns known so
   /// far.
   void join(Instant now);
+  /// Before the start: gives each rollup a pool, by its name, as it is opened.
+  void set_pools(std::function<std::shared_ptr<Pool>(const std::string&)> join_pool);
   /// Makes it ready for records, and known to other processes. Its sources have been opened.
   void start(Instant now);
 
@@ -81,7 +84,9 @@ class Engine final : public BatchSink {
   void start_clock(Instant now);
   [[nodiscard]] Instant rules_due() const;
   void wake_before(Instant time);
+  void open(Rollup& rollup);
   void wake_rollups();
+  void settle(Rollup& rollup);
   void close_rollups(const Wiring* next);
   void route_produce();
   void review_buffers();

@@ -7,6 +7,7 @@
 
 #include "setsuna/actions/actions.hpp"
 #include "setsuna/base/section.hpp"
+#include "setsuna/cluster/settings.hpp"
 #include "setsuna/inputs/inputs.hpp"
 #include "setsuna/rollup/settings.hpp"
 #include "setsuna/routing/tag_pattern.hpp"
@@ -101,6 +102,7 @@ struct ProcessSettings {
   /// What is saved outlasts a loss of power.
   bool syncs = false;
   std::optional<AdminSettings> admin;
+  std::optional<cluster::Settings> cluster;
 };
 
 struct Pipeline {

@@ -85,6 +85,11 @@ struct Claim {
   std::string host;
 };
 
+struct Listeners {
+  std::optional<Endpoint> tcp;
+  std::optional<Endpoint> udp;
+};
+
 /// A source of records, which has a thread to itself.
 class Input {
  public:
@@ -98,6 +103,8 @@ class Input {
   virtual void resume(const state::Notebook& /*notebook*/) {}
   /// Where its records come from.
   [[nodiscard]] virtual std::string name() const = 0;
+  /// It is open.
+  [[nodiscard]] virtual Listeners listeners() const { return {}; }
   /// What to tell the operator as it starts, if anything.
   [[nodiscard]] virtual std::optional<std::string> greeting() const { return std::nullopt; }
 

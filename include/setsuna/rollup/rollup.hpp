@@ -5,13 +5,16 @@
 #include "setsuna/base/counters.hpp"
 #include "setsuna/base/report.hpp"
 #include "setsuna/record/batch_editor.hpp"
+#include "setsuna/rollup/pool.hpp"
 #include "setsuna/rollup/task_list.hpp"
 #include "setsuna/routing/steps.hpp"
 #include "setsuna/state/log.hpp"
 
 namespace setsuna {
 
+class PoolMember;
 class RecordTimes;
+class TaskOrders;
 struct Bucket;
 struct Miss;
 
@@ -21,6 +24,9 @@ struct Miss;
 /// Each batch that it counts goes into its log. Now and then it puts the totals that have changed
 /// into notes, and cuts the log. All but `keep` must be called between deliveries, and the rows
 /// that they send must be routed before the next commit.
+///
+/// With a pool, its totals are only this node's share, and its rows are those that it merges for
+/// all.
 class Rollup final : public Keeper {
  public:
   /// Takes rows, and bad records for those that it could not count.
@@ -47,7 +53,7 @@ class Rollup final : public Keeper {
 
   // Each throws Error. It goes on where one of its name has left off, or else keeps nothing for
   // later.
-  void open(state::Store& store, state::Log& log, Instant now);
+  void open(state::Store& store, state::Log& log, std::shared_ptr<Pool> pool, Instant now);
   void open(Instant now);
   [[nodiscard]] bool is_open() const { return tasks_.has_value(); }
 
@@ -59,17 +65,25 @@ class Rollup final : public Keeper {
   /// Sends what should not wait, and saves the rest. Returns whether there was any.
   bool close(Instant now, Sequel sequel);
 
+  // See PoolMember. These follow each of the others.
+  [[nodiscard]] bool has_pool() const { return member_ != nullptr; }
+  [[nodiscard]] bool awaits_commit() const;
+  void committed();
+  void set_room(bool has_room);
+
   [[nodiscard]] TaskList& tasks() { return *tasks_; }
-  /// See TaskList.
-  TaskList::Entry& add(std::string_view sql, sql::Spelling spelling, Instant now);
+  /// See TaskList. Without a name, it keeps the one that it has.
+  TaskList::Entry& add(std::string_view sql, sql::Spelling spelling, const std::string* name,
+                       Instant now);
   void set_state(TaskList::Entry& entry, TaskList::Entry::State state, Instant now);
   static std::string save_names(const TaskList::Entry& entry);
   /// A few hundred at most: those that are yet to be sent, as they stand, and then those that it
-  /// has sent last. A row's latest version comes first.
-  static std::vector<Batch> latest_rows(const TaskList::Entry& entry, Instant now);
+  /// has sent last. A row's latest version comes first. With a pool there are only the latter.
+  [[nodiscard]] std::vector<Batch> latest_rows(const TaskList::Entry& entry, Instant now) const;
 
  private:
   using Choose = std::function<bool(const Task&, const Bucket&)>;
+  enum class Flush { usual, last };
 
   void start(state::Store& store, Instant now);
   void load();
@@ -79,7 +93,13 @@ class Rollup final : public Keeper {
   [[nodiscard]] bool is_due(const Bucket& bucket, Instant now) const;
   bool count(const Batch& batch, const Lineage& lineage, std::map<uint32_t, Miss>& misses);
   void pass_on(const Batch& batch, const std::map<uint32_t, Miss>& misses, const Lineage& lineage);
-  bool send_rows(Instant now, const Choose& is_wanted);
+  bool flush(Instant now, Flush kind, const Choose& is_wanted);
+  void send_rows(Task& task, Bucket& bucket, Instant now);
+  void plan_flush(Instant now);
+  void take_news(Instant now);
+  bool close_pool(Instant now);
+  void obey_orders(const Pool::Decisions& decisions, Instant now);
+  void save_change(const TaskList::Entry& entry, Instant now);
   void save(Instant now);
   void take_stock();
   [[nodiscard]] bool has_long_log() const;
@@ -97,6 +117,10 @@ class Rollup final : public Keeper {
   state::Log* log_ = nullptr;
   std::optional<state::Notebook> notebook_;
   std::optional<TaskList> tasks_;
+  // With a pool.
+  std::unique_ptr<PoolMember> member_;
+  std::unique_ptr<TaskOrders> orders_;
+  bool has_left_pool_ = false;
 
   Instant next_flush_ = Instant::max();
   /// The log's size at which the totals are saved.

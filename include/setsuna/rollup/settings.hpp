@@ -20,6 +20,8 @@ struct RollupSettings {
     at_end
   };
 
+  /// From when a period counts as final, by its end or its last change, whichever is later.
+  [[nodiscard]] Instant quiet_at(Instant last_news) const;
   /// All by which records are read, as texts, and back.
   [[nodiscard]] std::vector<std::string> reading() const;
   void set_reading(const std::vector<std::string>& texts);

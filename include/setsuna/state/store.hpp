@@ -64,11 +64,13 @@ class Store {
     std::optional<std::string> end;
   };
   static Range starting_with(const std::string& owner, const std::string& prefix);
-  void run_on(std::string_view statement, const Range& range, const SqliteFile::ReadRow& read = {});
+  void run_on(std::string_view statement, const Range& range, const SqliteFile::ReadRow& read = {},
+              std::string_view tail = "");
 
   void edit(const std::string& owner, Edit edit);
   void erase(const Range& range);
   Notes read(const Range& range);
+  std::string key_after(const Range& range, size_t count);
   void mark_edited();
 
   std::optional<SqliteFile> file_;
@@ -105,6 +107,13 @@ class Notebook {
   }
   [[nodiscard]] Notes read(const std::string& first, const std::string& end) const {
     return store_.read({*owner_, first, end});
+  }
+  /// About so many, from a key on, which then is that of the next one, or empty.
+  [[nodiscard]] Notes read_some(const std::string& prefix, std::string& from, size_t count) const {
+    Store::Range range = Store::starting_with(*owner_, prefix);
+    range.first = std::max(range.first, from);
+    if (!(from = store_.key_after(range, count)).empty()) range.end = from;
+    return store_.read(range);
   }
   [[nodiscard]] std::optional<Note> find(const std::string& key) const {
     Notes notes = read(key, key + '\0');

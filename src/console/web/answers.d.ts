@@ -6,6 +6,8 @@ interface Answers {
   /** Null until another process has written it. */
   rule: (Dossier & { rule: RuleDossier }) | null;
   streams: { streams: StreamSummary[]; options: string };
+  /** The one that answers is first. */
+  nodes: NodeSummary[];
   sql: Result;
   csv: string;
   "task/list": { tasks: Task[] };
@@ -48,7 +50,18 @@ interface Overview {
   rollup: Part<"records" | "late" | "failed" | "rows" | "tasks" | "groups">[];
   routing: Part<"dropped" | "failed" | "looped" | "unused">[];
   output: Part<"sent" | "set_aside" | "dropped" | "retries" | "failing" | "waiting_bytes">[];
+  cluster?: { redis: string; problem: string; shares_stored: number };
   history?: Sample[];
+}
+
+interface NodeSummary {
+  id: string;
+  host: string;
+  started: number;
+  silence: number;
+  records: number;
+  admin: string | null;
+  workers: { address: string; udpPort: string; httpPort: string }[];
 }
 
 interface Dossier {

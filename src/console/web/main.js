@@ -3,6 +3,7 @@
 import { ask, hasToken, keepToken } from "./api.js";
 import { form, h, show } from "./dom.js";
 import { logs } from "./pages/logs.js";
+import { nodes } from "./pages/nodes.js";
 import { overview } from "./pages/overview.js";
 import { rollups } from "./pages/rollups.js";
 import { rules } from "./pages/rules.js";
@@ -18,6 +19,7 @@ const pages = [
   { name: "rules", title: "Rules", open: rules },
   { name: "rollups", title: "Rollups", open: rollups },
   { name: "logs", title: "Logs", open: logs },
+  { name: "nodes", title: "Nodes", open: nodes },
 ];
 
 /** @param {string} id */

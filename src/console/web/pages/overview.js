@@ -46,6 +46,7 @@ function verdict(now, history) {
   const failing = now.output.filter((output) => output.failing > 0);
   const items = [
     ...(now.is_stalled ? ["The engine is held up, as by a slow action or a blocked output."] : []),
+    ...(now.cluster?.problem ? [`${now.cluster.redis}: ${now.cluster.problem}.`] : []),
     ...firing.map(({ pid, name, firing: keys }) => [
       h("a", { href: addressOf("rules", { pid, name }) }, name),
       ` is firing for ${countOf(keys, "key")}.`,
@@ -58,7 +59,8 @@ function verdict(now, history) {
   if (items.length === 0)
     return note("good", h("strong", {}, "All is well."), " Nothing is firing or failing.");
   const list = items.map((item) => h("li", {}, item));
-  const tone = now.is_stalled || firing.length + failing.length > 0 ? "bad" : "warn";
+  const tone =
+    now.is_stalled || now.cluster?.problem || firing.length + failing.length > 0 ? "bad" : "warn";
   return note(tone, h("strong", {}, "This needs a look"), h("ul", {}, list));
 }
 

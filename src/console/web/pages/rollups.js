@@ -82,8 +82,11 @@ function adder(visit, refresh) {
   return { element, update };
 }
 
-/** @param {Record<string, unknown>[]} rows */
-function latestRows(rows) {
+/**
+ * @param {Record<string, unknown>[]} rows
+ * @param {boolean} inCluster
+ */
+function latestRows(rows, inCluster) {
   rows.sort(
     (a, b) =>
       Date.parse(String(b._time)) - Date.parse(String(a._time)) ||
@@ -99,7 +102,7 @@ function latestRows(rows) {
   );
   return card(
     "Latest rows",
-    faint("As they stand, sent or not"),
+    faint(inCluster ? "Those that this node has merged and sent" : "As they stand, sent or not"),
     rows.length > 0
       ? values(names, texts)
       : empty("No row yet", "Send records to its table. It counts those that come from now on."),
@@ -160,9 +163,10 @@ export function rollups(visit) {
 
   /**
    * @param {Task[]} tasks
+   * @param {boolean} inCluster
    * @param {AbortSignal} signal
    */
-  async function tasksView(tasks, signal) {
+  async function tasksView(tasks, inCluster, signal) {
     const open =
       tasks.find(({ key, rollup }) => key === visit.values.key && rollup === visit.values.rollup) ??
       tasks[0];
@@ -182,7 +186,7 @@ export function rollups(visit) {
       "div",
       { class: "split" },
       menu("Tasks", items),
-      h("div", { class: "stack" }, head, latestRows(rows)),
+      h("div", { class: "stack" }, head, latestRows(rows, inCluster)),
     );
   }
 
@@ -199,7 +203,9 @@ export function rollups(visit) {
     add.update(own.map(({ name }) => name));
     show(
       body,
-      tasks.length > 0 ? await tasksView(tasks, signal) : h("div", { class: "card" }, nothing),
+      tasks.length > 0
+        ? await tasksView(tasks, now.cluster !== undefined, signal)
+        : h("div", { class: "card" }, nothing),
     );
     show(rest, now.rollup.length > 0 && totals(now.rollup));
   });
