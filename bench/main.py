@@ -6,6 +6,7 @@ from dataclasses import astuple
 from pathlib import Path
 
 import archive
+import cluster
 import formats
 import keys
 import outputs
@@ -36,6 +37,7 @@ WORKLOADS = {
     "B14": archive.archive,
     "routing": routing.routing,
     "outputs": outputs.outputs,
+    "cluster": cluster.cluster,
     "formats": formats.formats,
 }
 

@@ -55,7 +55,8 @@ class ArchiveSuite:
     @pytest.mark.parametrize("parameters, message", [
         ({}, "appId null"), ({"appId": "a", "level": "high"}, "level: "),
         ({"appId": "a", "pageSize": 10001}, "pageSize: "),
-        ({"appId": "a", "pageIndex": -1}, "pageIndex: ")])
+        ({"appId": "a", "pageIndex": -1}, "pageIndex: "),
+        ({"appId": "a", "pageIndex": 20001}, "pages end at row 1000000")])
     def test_a_failure_is_in_the_envelope(self, logs, parameters, message):
         reply = logs.get("/monitor/log/list", **parameters).json
         assert reply.pop("message").startswith(message)
@@ -143,6 +144,20 @@ class ArchiveSuite:
         assert second == {"appId": "sys.web", "tag": "sys.web", "level": 4, "fields": records[1]}
         totals = [logs.search(appId="sys.web", keyword=each)["total"] for each in [":\\x", "path"]]
         assert totals == [1, 0]
+
+    def test_a_keyword_is_literal_in_nested_values_too(self, logs):
+        logs.store({"request": {"path": 'C:\\tmp "日"', "k\\": [12.5, {"a": "b\\"}, None]}},
+                   appId="a")
+        found = [keyword for keyword in ["C:\\t", '"日"', "12.5", "b\\", "path", "\\\\", "null", ","]
+                 if logs.search(appId="a", keyword=keyword)["total"]]
+        assert found == ["C:\\t", '"日"', "12.5", "b\\"]
+
+    def test_long_texts_are_whole_but_for_the_pages(self, logs):
+        logs.store({"content": "x" * 300000, "more": "y" * 300000}, appId="a")
+        (whole,), (shown,) = logs.search(appId="a")["list"], logs.ask("logs/page")["list"]
+        assert (whole["content"], whole["fields"]) == ("x" * 300000, {"more": "y" * 300000})
+        assert shown["content"] == "x" * 100000 + "… (cut short)"
+        assert shown["fields"]["as JSON"].endswith("y… (cut short)")
 
     def test_logs_expire_by_their_arrival(self, start, store):
         logs = Alisa(start, archive(store(), keep="2s"))

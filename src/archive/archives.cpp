@@ -8,9 +8,11 @@
 namespace setsuna::archive {
 namespace {
 
-Search unexpired(Search search, const Archive& archive, Instant now) {
+/// Gives what `ask(const Store&, const Search&)` does, for the entries that have not expired.
+template <typename Ask>
+auto ask_unexpired(const Archive& archive, Search search, Instant now, const Ask& ask) {
   search.stored_after = (now - archive.keep).time_since_epoch().count();
-  return search;
+  return at_place("archive " + archive.store->name(), [&] { return ask(*archive.store, search); });
 }
 
 }  // namespace
@@ -38,29 +40,35 @@ void Archives::add(const Archive& archive) {
   archives_.push_back(archive);
 }
 
-Page Archives::search(const Search& search, size_t skip, size_t take, Instant now,
+Page Archives::search(const Search& search, const Slice& slice, Instant now,
                       const StopFlag& stop) const {
-  if (archives_.size() == 1)
-    return archives_[0].store->search(unexpired(search, archives_[0], now), skip, take, stop);
-  if (skip + take > deepest_merged_row)
-    throw Error("with several archives, pages end at row {}; narrow the time", deepest_merged_row);
+  const size_t end = slice.skip + slice.take;
+  const bool merges = archives_.size() > 1;
+  if (const size_t deepest = merges ? deepest_merged_row : deepest_row; end > deepest)
+    throw Error("pages end at row {}, the limit; narrow the time", deepest);
   Page page;
   for (const Archive& archive : archives_) {
-    Page own = archive.store->search(unexpired(search, archive, now), 0, skip + take, stop);
+    Page own = ask_unexpired(archive, search, now, [&](const Store& store, const Search& wanted) {
+      return store.search(wanted, merges ? Slice{0, end, slice.longest_text} : slice, stop);
+    });
+    if (!merges) return own;
     page.total += own.total;
     std::ranges::move(own.rows, std::back_inserter(page.rows));
   }
   std::ranges::sort(page.rows, std::greater(), &Page::Row::rank);
-  page.rows.resize(std::min(page.rows.size(), skip + take));
-  page.rows.erase(page.rows.begin(), page.rows.begin() + std::min(page.rows.size(), skip));
+  page.rows.resize(std::min(page.rows.size(), end));
+  page.rows.erase(page.rows.begin(), page.rows.begin() + std::min(page.rows.size(), slice.skip));
   return page;
 }
 
 Histogram Archives::count(const Search& search, int64_t step, Instant now,
                           const StopFlag& stop) const {
   Histogram histogram;
-  for (const Archive& archive : archives_)
-    archive.store->count(unexpired(search, archive, now), step, histogram, stop);
+  for (const Archive& archive : archives_) {
+    ask_unexpired(archive, search, now, [&](const Store& store, const Search& wanted) {
+      store.count(wanted, step, histogram, stop);
+    });
+  }
   return histogram;
 }
 
@@ -68,8 +76,9 @@ std::vector<std::string> Archives::list(const Listing& listing, const Search& se
                                         const StopFlag& stop) const {
   std::set<std::string> names;
   for (const Archive& archive : archives_) {
-    std::ranges::move(archive.store->list(listing, unexpired(search, archive, now), stop),
-                      std::inserter(names, names.end()));
+    ask_unexpired(archive, search, now, [&](const Store& store, const Search& wanted) {
+      std::ranges::move(store.list(listing, wanted, stop), std::inserter(names, names.end()));
+    });
   }
   return {names.begin(), std::next(names.begin(), std::min(names.size(), most_listed))};
 }

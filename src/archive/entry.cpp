@@ -9,16 +9,31 @@ std::string Entry::id() const {
   return own ? std::string(*own) : fmt::format("{:016x}{:016x}", rank.stored, rank.serial);
 }
 
-std::string Entry::json() const {
-  std::string out = R"({"id":)";
-  append_json(out, id());
+std::string Entry::json(size_t longest) const {
+  std::string out = "{";
+  const auto append_text = [&](std::string_view key, std::string_view text) {
+    append_json_key(out, key);
+    text.size() > longest
+        ? append_json(out, fmt::format("{}… (cut short)", text.substr(0, longest)))
+        : append_json(out, text);
+  };
+  append_text("id", id());
   for (size_t column = idc; column < fields; ++column) {
-    append_json_key(out, columns[column].key);
-    const FieldType type = column == level ? FieldType::number : FieldType::text;
-    append_json(out, texts[column] ? Field{*texts[column], type} : null_field);
+    if (texts[column] && column != level) {
+      append_text(columns[column].key, *texts[column]);
+    } else {
+      append_json_key(out, columns[column].key);
+      out += texts[column].value_or("null");
+    }
   }
   out += fmt::format(R"(,"logTime":{})", rank.time);
-  if (texts[fields]) out.append(R"(,"fields":)").append(*texts[fields]);
+  if (texts[fields] && texts[fields]->size() > longest) {
+    out += R"(,"fields":{)";
+    append_text("as JSON", *texts[fields]);
+    out += '}';
+  } else if (texts[fields]) {
+    out.append(R"(,"fields":)").append(*texts[fields]);
+  }
   return out += '}';
 }
 

@@ -4,6 +4,7 @@
 #include <absl/strings/numbers.h>
 
 #include "setsuna/record/json.hpp"
+#include "setsuna/record/nested.hpp"
 #include "setsuna/record/timestamp.hpp"
 
 namespace setsuna::archive {
@@ -43,6 +44,21 @@ Text level_of_severity(Field field) {
   const auto severity = integer_in<uint32_t>(field);
   if (!severity || *severity >= severity_levels.size()) return level_named(field.text);
   return severity_levels.substr(*severity, 1);
+}
+
+/// The values inside some JSON, as they read without its escapes.
+void append_scalars(std::string& out, std::string_view json) {
+  std::string scratch;
+  for (size_t start = 0, end = 0;
+       (start = json.find_first_not_of("{}[],: ", end)) != std::string_view::npos;) {
+    const bool is_text = json[start] == '"';
+    end = is_text ? start + 1 : json.find_first_of("}], ", start);
+    while (is_text && end < json.size() && json[end++] != '"') end += json[end - 1] == '\\' ? 1 : 0;
+    if (end < json.size() && json[end] == ':') continue;
+    if (const Field value = Member{json.substr(start, end - start)}.unescaped(scratch);
+        !value.is_null())
+      out.append(value.text) += value_end;
+  }
 }
 
 }  // namespace
@@ -107,7 +123,11 @@ void EntryReader::keep_the_rest(const Record& record) {
     if (field.type == FieldType::absent) continue;
     append_json_key(fields_, (*record.columns)[place]);
     append_json(fields_, field);
-    if (!field.is_null()) field_text_.append(field.text) += value_end;
+    if (field.type == FieldType::nested) {
+      append_scalars(field_text_, field.text);
+    } else if (!field.is_null()) {
+      field_text_.append(field.text) += value_end;
+    }
   }
   if (fields_.size() == 1) return;
   entry_.texts[fields] = fields_ += '}';

@@ -49,6 +49,14 @@ std::string upper_case(std::string_view text) {
   return upper;
 }
 
+std::string mended(std::string_view text) {
+  std::string whole;
+  for_each_letter(text, [&](std::string_view bytes, std::optional<wchar_t> letter) {
+    whole += letter ? bytes : "\uFFFD";
+  });
+  return whole;
+}
+
 std::string printable(std::string_view text, std::string_view kept) {
   if (std::ranges::all_of(text, absl::ascii_isprint)) return std::string(text);
   std::string shown;

@@ -37,8 +37,10 @@ class ConfigReader {
     if (!defaults_.process.state_folder)
       mistakes_.attempt(
           root.place, [&] { defaults_.process.state_folder = state::default_folder(root.place); });
-    pipeline_ = {
-        .file = root.place, .process = defaults_.process, .publishes = !defaults_.actions.dry_run};
+    pipeline_ = {.file = root.place,
+                 .process = defaults_.process,
+                 .publishes = !defaults_.actions.dry_run,
+                 .query_timeout = defaults_.query_timeout};
     pipeline_.blocks = read_blocks(root, {"source", "label", "admin", "cluster"});
     name_streams_to_rollups();
     if (root.sections.end() == std::ranges::find(root.sections, "source", &Section::name))
@@ -203,10 +205,8 @@ class ConfigReader {
     Request request;
     read_options(section, {"bind", "port", "token"}, request, mistakes_);
     const InputSettings& keys = request.input;
-    admin = {{keys.host, keys.port.value_or(AdminSettings().endpoint.port)},
-             keys.token,
-             section.place,
-             defaults_.query_timeout};
+    admin = {
+        {keys.host, keys.port.value_or(AdminSettings().endpoint.port)}, keys.token, section.place};
     admin->check();
   }
 

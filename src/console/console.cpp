@@ -60,7 +60,7 @@ class Console final : public Attendant, HttpService {
   void run(Control& control, const StopFlag& stop) override {
     control_ = &control;
     stop_ = &stop;
-    pages_.emplace(control, settings_.query_timeout, stop);
+    pages_.emplace(control, stop);
     // On stderr even with an error log, as a free port is learned from it.
     write_all(STDERR_FILENO,
               fmt::format("setsuna: console listening on http://{}/ ({})\n", server_->address(),

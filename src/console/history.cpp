@@ -39,7 +39,8 @@ void History::follow(const Control& control, const StopFlag& stop) {
   read(Survey(control.exhibit()), before);
   for (Duration last = steady_time(); !stop.is_raised(interval);) {
     Totals totals;
-    Sample sample = read(Survey(control.exhibit()), totals);
+    const Survey survey(control.exhibit());
+    Sample sample = read(survey, totals);
     const std::chrono::duration<double> elapsed = steady_time() - last;
     last = steady_time();
     for (const auto& [key, total] : totals) {
@@ -47,6 +48,7 @@ void History::follow(const Control& control, const StopFlag& stop) {
       const int64_t rise = total >= before[key] ? total - before[key] : total;
       if (rise > 0) sample.values[std::get<0>(key)] += static_cast<double>(rise) / elapsed.count();
     }
+    if (!survey.is_whole()) totals.merge(before);
     before = std::move(totals);
     const std::lock_guard lock(mutex_);
     if (samples_.size() == most_samples) samples_.pop_front();

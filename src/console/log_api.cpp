@@ -37,7 +37,7 @@ std::string data_for(const LogRequest& request, std::string_view action) {
   if (request.archives.empty()) throw Error("there is no output of the type archive");
   if (action == "log/list") {
     if (parameter(request.form, "appId").empty()) throw Error("appId null");
-    return request.page();
+    return request.page(archive::Slice().longest_text);
   }
   for (const Listing& listing : archive::listings()) {
     if (action == fmt::format("{}/list", archive::columns[listing.column].key))
@@ -61,11 +61,13 @@ std::string LogRequest::answer(std::string_view action) const {
   }
 }
 
-std::string LogRequest::page() const {
+std::string LogRequest::page(size_t longest_text) const {
   const int64_t asked = number_parameter(form, "pageSize", 0, largest_page_size);
   const int64_t size = asked != 0 ? asked : usual_page_size;
   const int64_t number = std::max<int64_t>(number_parameter(form, "pageIndex", 0, INT32_MAX), 1);
-  const archive::Page page = archives.search(search_of(form), (number - 1) * size, size, now, stop);
+  const archive::Slice slice{static_cast<size_t>((number - 1) * size), static_cast<size_t>(size),
+                             longest_text};
+  const archive::Page page = archives.search(search_of(form), slice, now, stop);
   std::string out = fmt::format(R"({{"total":{},"list":[)", page.total);
   for (const archive::Page::Row& row : page.rows)
     out.append(out.ends_with('[') ? "" : ",").append(row.json);

@@ -15,7 +15,7 @@ struct LogRequest {
 
   // For the web pages, which may ask about all apps. Each throws Error.
 
-  [[nodiscard]] std::string page() const;
+  [[nodiscard]] std::string page(size_t longest_text) const;
   [[nodiscard]] std::string histogram() const;
   /// By the key of each column that is listed.
   [[nodiscard]] std::string lists() const;

@@ -11,6 +11,8 @@
 namespace setsuna {
 namespace {
 
+using Topic = share::Card::Topic;
+
 /// One for each part that has the role.
 Json list_role(const Survey& survey, const Role& role) {
   Json list = Json::array();
@@ -27,10 +29,9 @@ Json list_processes(const Survey& survey) {
   Json list = Json::array();
   std::set<int> listed;
   for (const auto& [profile, counters, card] : survey.parts()) {
-    // The dossier of a daemon's rule would cost it more.
-    if (!profile.rule_name.empty() && profile.stream.empty()) continue;
     if (!listed.insert(profile.pid).second) continue;
-    Json dossier = card != nullptr ? survey.dossier(*card) : Json::parse(write_dossier());
+    Json dossier =
+        card != nullptr ? survey.dossier(*card, Topic::process) : Json::parse(write_dossier());
     if (dossier.is_object()) dossier.erase("rule");
     list.push_back({{"pid", profile.pid},
                     {"started", json_of(profile.started)},
@@ -41,11 +42,8 @@ Json list_processes(const Survey& survey) {
 
 }  // namespace
 
-PageApi::PageApi(Control& control, Duration query_timeout, const StopFlag& stop)
-    : control_(control),
-      stop_(stop),
-      history_(control, stop),
-      streams_(control, query_timeout, stop) {}
+PageApi::PageApi(Control& control, const StopFlag& stop)
+    : control_(control), stop_(stop), history_(control, stop), streams_(control, stop) {}
 
 std::string PageApi::answer(std::string_view action, const Form& form) {
   try {
@@ -59,12 +57,15 @@ std::string PageApi::perform(std::string_view action, const Form& form) {
   if (action == "overview") return text_of(overview(form));
   if (action == "rule") return text_of(rule(form));
   if (action == "streams") return streams_.list();
+  if (action == "series")
+    return streams_.series(parameter(form, "stream"), parameter(form, "column"),
+                           Duration(number_parameter(form, "step", 1, INT32_MAX)));
   if (action == "sql") return streams_.rows(parameter(form, "sql"));
   if (action == "csv") return streams_.csv(parameter(form, "sql"));
   const auto exhibit = control_.exhibit();
   if (action == "nodes") return text_of(list_nodes(*exhibit));
   const LogRequest logs{exhibit->archives, form, wall_time(), stop_};
-  if (action == "logs/page") return logs.page();
+  if (action == "logs/page") return logs.page(longest_shown_text);
   if (action == "logs/histogram") return logs.histogram();
   if (action == "logs/lists") return logs.lists();
   return answer_task_api(action, form, sql::Spelling::rollup, control_);
@@ -95,7 +96,10 @@ Json PageApi::rule(const Form& form) const {
   const Survey survey(control_.exhibit());
   for (const auto& [profile, counters, card] : survey.parts()) {
     if (profile.pid != pid || profile.rule_name != name) continue;
-    if (card != nullptr) return survey.dossier(*card);
+    if (card != nullptr) {
+      const Json last = survey.dossier(*card, Topic::rule);
+      return last.contains("rule") ? last : Json();
+    }
     std::string dossier;
     control_.run([&](Desk& desk) { dossier = desk.dossier(name); });
     return Json::parse(dossier);

@@ -10,7 +10,7 @@ namespace setsuna {
 /// Any thread may use it.
 class PageApi {
  public:
-  PageApi(Control& control, Duration query_timeout, const StopFlag& stop);
+  PageApi(Control& control, const StopFlag& stop);
 
   /// As JSON. A failure is `{"status": "error", "message": …}`, as in the API of tasks.
   std::string answer(std::string_view action, const Form& form);

@@ -2,7 +2,10 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <cmath>
+
 #include "setsuna/base/json_document.hpp"
+#include "setsuna/base/text.hpp"
 #include "setsuna/inspect/result_writer.hpp"
 #include "setsuna/record/json.hpp"
 #include "setsuna/sql/leash.hpp"
@@ -13,6 +16,7 @@ namespace {
 constexpr int64_t most_shown_rows = 10'000;
 constexpr size_t most_shown_bytes = 16UL << 20;
 constexpr int64_t most_exported_rows = 1'000'000;
+constexpr size_t most_exported_bytes = 128UL << 20;
 constexpr int64_t most_query_bytes = 512 << 20;
 constexpr int most_queries_at_once = 8;
 
@@ -21,17 +25,14 @@ void append_row(std::string& out, const sql::ResultRow& row) {
   for (int column = 0; column < row.size(); ++column) {
     const Value value = row.value(column);
     if (column > 0) out += ',';
-    append_json(out, value.is_number() ? Value(to_text(value)) : value);
+    value.is_null() ? append_json(out, value)
+                    : append_json(out, value.is_text() ? value.text().substr(0, longest_shown_text)
+                                                       : std::string_view(to_text(value)));
   }
   out += ']';
 }
 
 }  // namespace
-
-StreamApi::StreamApi(Control& control, Duration timeout, const StopFlag& stop)
-    : control_(control),
-      timeout_(timeout > Duration() ? timeout : std::chrono::minutes(1)),
-      stop_(stop) {}
 
 /// The engine is asked only for streams that are not in the shared database.
 Snapshot StreamApi::look() const {
@@ -60,12 +61,47 @@ std::string StreamApi::list() const {
                        {"bytes", window.bytes()},
                        {"columns", window.schema().names()}});
   }
-  const share::Address address = control_.exhibit()->database.value_or(share::Address());
-  const bool is_usual = address == share::Address();
-  return text_of({{"streams", std::move(streams)},
-                  {"options", is_usual ? ""
-                                       : fmt::format("-masterport {} -dbport {}",
-                                                     address.master_port, address.db_port)}});
+  const auto exhibit = control_.exhibit();
+  Json reply{{"streams", std::move(streams)},
+             {"is_shared", !exhibit->has_private_streams},
+             {"options", ""}};
+  if (const auto& address = exhibit->database; address && address != share::Address())
+    reply["options"] =
+        fmt::format("-masterport {} -dbport {}", address->master_port, address->db_port);
+  return text_of(reply);
+}
+
+// GROUP BY would sort all the rows, which are in the order of time already.
+std::string StreamApi::series(std::string_view stream, std::string_view column,
+                              Duration step) const {
+  struct Step {
+    int64_t count = 0;
+    double sum = 0;
+    double least = INFINITY;
+    double most = -INFINITY;
+  };
+  Snapshot snapshot = look();
+  const Window& window = snapshot.read(stream);
+  if (window.gap()) throw Error("{}", *window.gap());
+  const ColumnId id = window.column(column);
+  step = std::max({step, Duration(1), window.length() / most_shown_rows});
+  std::map<Instant, Step> steps;
+  Window::Cursor rows(window);
+  ColumnReader reader;
+  for (RowId place = window.begin(); place < window.end(); ++place) {
+    const Row row = rows.at(place);
+    const Value number = to_number(reader.read(row, id));
+    if (number.is_null()) continue;
+    Step& own =
+        steps.try_emplace(steps.end(), row.time() - row.time().time_since_epoch() % step)->second;
+    own = {own.count + 1, own.sum + number.real(), std::min(own.least, number.real()),
+           std::max(own.most, number.real())};
+  }
+  Json points = Json::array();
+  for (const auto& [start, own] : steps)
+    points.push_back(
+        {json_of(start), own.sum / static_cast<double>(own.count), own.least, own.most});
+  return text_of(points);
 }
 
 std::string StreamApi::within_limits(std::string_view sql, Write write) {
@@ -74,7 +110,9 @@ std::string StreamApi::within_limits(std::string_view sql, Write write) {
     throw Error("{} queries are running, the limit", most_queries_at_once);
   const sql::Leash leash(most_query_bytes, stop_);
   Snapshot snapshot = look();
-  AdHocQuery query(snapshot, std::string(sql), timeout_);
+  const Duration timeout = control_.exhibit()->query_timeout;
+  AdHocQuery query(snapshot, std::string(sql),
+                   timeout > Duration() ? timeout : std::chrono::minutes(1));
   return write(query, query.prepare());
 }
 
@@ -97,13 +135,20 @@ std::string StreamApi::csv(std::string_view sql) {
   return within_limits(sql, [](AdHocQuery& query, const std::vector<std::string>& /*warnings*/) {
     ResultWriter writer(OutputForm::csv, query.result_names());
     int64_t count = 0;
+    size_t bytes = 0;
+    const auto fits = [&] { return count <= most_exported_rows && bytes <= most_exported_bytes; };
     query.run([&](const sql::ResultRow& row) {
-      for (int column = 0; column < row.size(); ++column) writer.add(row.value(column));
-      return ++count <= most_exported_rows;
+      ++count;
+      for (int column = 0; column < row.size() && fits(); ++column) {
+        const Value value = row.value(column);
+        bytes += value.is_text() ? value.text().size() : sizeof(int64_t);
+        writer.add(value);
+      }
+      return fits();
     });
-    if (count > most_exported_rows)
-      throw Error("it has more rows than the limit of {}\n  setsuna sql --output csv has no limit",
-                  most_exported_rows);
+    if (!fits())
+      throw Error("it is past the limit of {} rows and {}\n  setsuna sql --output csv has none",
+                  most_exported_rows, format_size(most_exported_bytes));
     std::string json;
     append_json(json, writer.finish());
     return json;

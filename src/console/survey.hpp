@@ -19,17 +19,20 @@ class Survey {
 
   explicit Survey(std::shared_ptr<const Exhibit> exhibit);
 
+  /// If not, it may lack other processes.
+  [[nodiscard]] bool is_whole() const { return is_whole_; }
   /// Our own first.
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
   /// Asks another process for a dossier, and gives the one that it wrote last, or null if that is
   /// not recent.
-  [[nodiscard]] Json dossier(const share::Card& card) const;
+  [[nodiscard]] Json dossier(const share::Card& card, share::Card::Topic topic) const;
 
  private:
   std::shared_ptr<const Exhibit> exhibit_;
   std::optional<share::Membership> database_;
   share::Cards cards_;
   std::vector<Part> parts_;
+  bool is_whole_ = true;
 };
 
 }  // namespace setsuna

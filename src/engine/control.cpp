@@ -13,7 +13,7 @@ cluster::Node Exhibit::describe_node() const {
 }
 
 void Control::run(Work work) {
-  Errand errand([work = std::move(work)](Desk& desk) -> Failure {
+  const auto errand = std::make_shared<Errand>([work = std::move(work)](Desk& desk) -> Failure {
     try {
       work(desk);
       return std::nullopt;
@@ -23,18 +23,20 @@ void Control::run(Work work) {
       return ending;
     }
   });
-  std::future<Failure> done = errand.get_future();
+  std::future<Failure> done = errand->get_future();
   {
     const std::lock_guard lock(mutex_);
     if (is_closed_) throw Error("{}", ending);
-    errands_.push_back(std::move(errand));
+    errands_.push_back(errand);
   }
   wake_();
-  try {
-    if (const Failure failure = done.get()) throw Error("{}", *failure);
-  } catch (const std::future_error&) {
-    throw Error("{}", ending);
+  while (done.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
+    const std::lock_guard lock(mutex_);
+    if (is_closed_) throw Error("{}", ending);
+    if (is_stalled() && std::erase(errands_, errand) > 0)
+      throw Error("the engine is held up, as by a slow action or an output that nobody reads");
   }
+  if (const Failure failure = done.get()) throw Error("{}", *failure);
 }
 
 std::shared_ptr<const Exhibit> Control::exhibit() const {
@@ -50,9 +52,9 @@ void Control::show(Exhibit exhibit) {
 void Control::serve(Desk& desk) {
   last_turn_.store(steady_time(), std::memory_order_relaxed);
   std::unique_lock lock(mutex_);
-  std::vector<Errand> errands = std::exchange(errands_, {});
+  const auto errands = std::exchange(errands_, {});
   lock.unlock();
-  for (Errand& errand : errands) errand(desk);
+  for (const auto& errand : errands) (*errand)(desk);
 }
 
 void Control::close() {

@@ -224,7 +224,9 @@ void Engine::show_notices() {
   if (!parts_->publishes || database == nullptr) return;
   for (const auto& [board, profile, notice, rule] : carded_parts()) {
     if (notice != nullptr) notice->show(*database, profile);
-    if (board->is_asked.exchange(false)) board.answer(*database, write_dossier(rule));
+    if (!board->is_asked.exchange(false)) continue;
+    board.answer(*database,
+                 write_dossier(board->wants_rule_until.load() > wall_time() ? rule : nullptr));
   }
 }
 

@@ -39,12 +39,13 @@ void add_rollup(const OneLiner& line, const std::string& table, Pipeline& pipeli
 }  // namespace
 
 Pipeline OneLiner::describe() const {
-  Pipeline pipeline{
-      .process = process, .replays = replays(), .publishes = !replays() && !actions.dry_run};
+  Pipeline pipeline{.process = process,
+                    .replays = replays(),
+                    .publishes = !replays() && !actions.dry_run,
+                    .query_timeout = query_timeout};
 
   if (process.admin) {
     pipeline.process.admin->token = input.token;
-    pipeline.process.admin->query_timeout = query_timeout;
     at_place("--admin", [&] { pipeline.process.admin->check(); });
   }
 

@@ -45,7 +45,6 @@ class Runner final : Desk {
       control_.close();
       for (std::promise<bool>& result : reload_results_) result.set_value(false);
       attendant_stop_.raise();
-      if (attending_.valid()) attending_.wait();
       inbox_.close();
       // No sender may be left waiting for its receipt.
       while (inbox_.try_pop()) {
@@ -59,7 +58,7 @@ class Runner final : Desk {
     if (attendant_ != nullptr) admin_ = attendant_->open();
     engine_.start(wall_time());
     start_sources();
-    show_exhibit();
+    show_exhibit(pipeline_);
     if (cluster_)
       cluster_->start(
           {[this] { return control_.exhibit()->describe_node(); }, [this] { inbox_.nudge(); }});
@@ -78,6 +77,12 @@ class Runner final : Desk {
     feeder_.drain();
     engine_.end_input();
     return !has_failed_;
+  }
+
+  /// After `run`. One step of a query can take hours, and cannot be broken off.
+  [[nodiscard]] bool has_lost_attendant() const {
+    constexpr Duration patience = std::chrono::seconds(3);
+    return attending_.valid() && attending_.wait_for(patience) != std::future_status::ready;
   }
 
   // Any thread may call these two.
@@ -111,8 +116,9 @@ class Runner final : Desk {
     engine_.set_pools([this](const std::string& rollup) { return cluster_->join(rollup); });
   }
 
-  void show_exhibit() {
+  void show_exhibit(const Pipeline& present) {
     Exhibit exhibit = engine_.exhibit();
+    exhibit.query_timeout = present.query_timeout;
     exhibit.node = describe_node(engine_.wiring(), pipeline_.process, admin_, started());
     if (cluster_) {
       exhibit.node.id = node_id_->text();
@@ -196,7 +202,7 @@ class Runner final : Desk {
     // There is no way back from here, so a failure ends the run.
     engine_.switch_to(std::move(wiring), wall_time());
     start_sources();
-    show_exhibit();
+    show_exhibit(next);
     if (next.process != pipeline_.process)
       report(
           "warning: <admin>, <cluster> and the top-level keys, but for query_timeout, change only "
@@ -293,7 +299,12 @@ bool run(const Pipeline& pipeline, Engine& engine, Attendant* attendant, const R
     report(error.what());
     succeeded = false;
   }
-  return engine.finish(wall_time()) && succeeded;
+  succeeded = engine.finish(wall_time()) && succeeded;
+  if (runner.has_lost_attendant()) {
+    report("a query of the console is still running, and ends with the process");
+    std::_Exit(succeeded ? EXIT_SUCCESS : EXIT_FAILURE);
+  }
+  return succeeded;
 }
 
 }  // namespace setsuna

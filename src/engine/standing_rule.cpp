@@ -1,13 +1,17 @@
 #include "standing_rule.hpp"
 
+#include "setsuna/base/duration.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
 
 namespace setsuna {
 namespace {
 
-std::string describe(const Condition& condition) {
+std::string describe(const RuleSettings& settings) {
+  const Condition& condition = settings.condition;
   std::vector<std::string> parts = condition.triggers;
+  if (settings.alert.absent)
+    parts.insert(parts.begin(), "absent " + format_duration(*settings.alert.absent));
   for (const Condition::Query& query : condition.queries)
     parts.push_back(join(split(query.text, " \t\n"), " "));
   return join(parts, "; ");
@@ -29,7 +33,7 @@ StandingRule::StandingRule(RuleSettings given, const std::shared_ptr<Stream>& ow
            {own->window(), database, surroundings.printer,
             (surroundings.in_daemon ? notice.counters() : own->counters()).rule, surroundings.pace,
             surroundings.store}),
-      description(describe(settings.condition)) {
+      description(describe(settings)) {
   std::optional<Printed> otherwise;
   if (!surroundings.in_daemon)
     otherwise = settings.alert == AlertSettings() ? Printed::record : Printed::event;

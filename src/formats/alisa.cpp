@@ -1,9 +1,11 @@
 #include "setsuna/formats/alisa.hpp"
 
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
 
 #include "json_object.hpp"
 #include "json_parser.hpp"
+#include "setsuna/base/letters.hpp"
 #include "setsuna/base/text.hpp"
 
 namespace setsuna {
@@ -22,6 +24,8 @@ Field read_shared(std::string_view key, json::value value) {
 }  // namespace
 
 AlisaBatch::AlisaBatch(std::string& body) {
+  // A logger that cuts its texts short may cut a letter in two.
+  if (!simdjson::validate_utf8(body)) body = mended(body);
   body.reserve(body.size() + simdjson::SIMDJSON_PADDING);
   const size_t start = body.starts_with("\xEF\xBB\xBF") ? 3 : 0;
   bool has_logs = false;
@@ -54,6 +58,9 @@ AlisaBatch::AlisaBatch(std::string& body) {
   } catch (const simdjson::simdjson_error& error) {
     throw Error("it is not JSON: {}", error.what());
   }
+  size_t added = sizeof(Instant);
+  for (const Shared& each : shared_) added += each.text.size();
+  at_place("with what it says of each entry", [&] { check_message_size(added * entries_.size()); });
 }
 
 std::string_view AlisaBatch::app() const {
@@ -69,13 +76,16 @@ void AlisaBatch::read(Instant now, Collector& records, Reject reject) const {
       complete(now, records);
     } catch (const Error& error) {
       records.drop_record();
-      reject(entry, error.what());
+      reject(token_.empty() ? std::string(entry)
+                            : absl::StrReplaceAll(std::string(entry), {{token_, "…"}}),
+             error.what());
     }
   }
 }
 
 void AlisaBatch::complete(Instant now, Collector& records) const {
-  records.take_member("token");
+  if (const auto own = records.take_member("token"); own && own->text != token_)
+    records.add("token", *own);
   Field time = records.take_member("logTime").value_or(null_field);
   if (time.is_null() || time.text.empty() || time.text == "0")
     time = {records.scratch() = std::to_string(now.time_since_epoch().count()), FieldType::number};

@@ -13,6 +13,9 @@ constexpr std::string_view input_path = "/log/input";
 /// Throws HttpRefusal unless the batch has its app's token, or no app needs one.
 void check_token(const AlisaBatch& batch, const InputSettings& settings) {
   if (!settings.token && settings.app_tokens.empty()) return;
+  // Its entries could then name any app.
+  if (batch.app().empty() && !settings.app_tokens.empty())
+    throw HttpRefusal(403, Error("apps have tokens, so a batch needs an appId"));
   const auto own = settings.app_tokens.find(std::string(batch.app()));
   const auto wanted = own != settings.app_tokens.end() ? own->second : settings.token;
   if (!wanted || !is_same_secret(batch.token(), *wanted))

@@ -23,7 +23,7 @@ Snapshot::Snapshot(const std::optional<share::Address>& address, std::vector<Pin
     : own_(std::move(own)), now_(now) {
   if (address) cards_ = share::Card::open_all(database_.emplace(*address));
   for (auto& card : cards_) {
-    if (!card->is_over(now_, share::stream_window(card->profile(), cards_)))
+    if (!card->is_over(taken_, share::stream_window(card->profile(), cards_)))
       processes_.push_back(card.get());
   }
 }
@@ -52,7 +52,7 @@ const Window& Snapshot::read(std::string_view name) {
   if (own != own_.end()) {
     fill(window, *own, now_);
   } else if (database_) {
-    share::Follower(*database_, window).update(now_);
+    share::Follower(*database_, window).update(taken_);
   }
   return window;
 }

@@ -1,5 +1,7 @@
 #include "row_writer.hpp"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <cmath>
 
 #include "group_keys.hpp"
@@ -84,6 +86,13 @@ std::vector<Batch> RowWriter::write(const Bucket& bucket, std::vector<Bucket::En
   return rows_.take();
 }
 
+std::vector<Batch> RowWriter::preview(const Bucket& bucket, std::vector<Bucket::Entry*> entries,
+                                      Instant now) {
+  is_previewing_ = true;
+  const absl::Cleanup end = [this] { is_previewing_ = false; };
+  return write(bucket, std::move(entries), now);
+}
+
 void RowWriter::add_group(const Bucket::Entry& entry, Instant now) {
   const Group& group = entry.kept;
   for (std::string_view key = entry.key; !key.empty();)
@@ -115,8 +124,9 @@ void RowWriter::write_rows(const Heading& heading, Entries entries) {
         continue;
       }
     } catch (const Error& error) {
-      failures_.add(
-          fmt::format("HAVING failed for {}, which is sent: {}", excerpt(id), error.what()));
+      if (!is_previewing_)
+        failures_.add(
+            fmt::format("HAVING failed for {}, which is sent: {}", excerpt(id), error.what()));
     }
     rows_.add(own_columns[0], {id});
     rows_.add(own_columns[1], {heading.group, FieldType::number});
@@ -161,7 +171,8 @@ Field RowWriter::result(const Origin& origin, const Record& group) {
     return field_of(formulas_.value(origin.formula, group.index), Digits::for_people,
                     rows_.scratch());
   } catch (const Error& error) {
-    failures_.add(fmt::format("a result of a rollup failed, and is NULL: {}", error.what()));
+    if (!is_previewing_)
+      failures_.add(fmt::format("a result of a rollup failed, and is NULL: {}", error.what()));
     return null_field;
   }
 }

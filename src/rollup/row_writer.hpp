@@ -23,6 +23,9 @@ class RowWriter {
   /// The rows of those of a bucket's groups that pass HAVING, in the order of their keys. They have
   /// no tag.
   std::vector<Batch> write(const Bucket& bucket, std::vector<Bucket::Entry*> entries, Instant now);
+  /// The same, but what fails is left for `write` to report.
+  std::vector<Batch> preview(const Bucket& bucket, std::vector<Bucket::Entry*> entries,
+                             Instant now);
 
  private:
   using Entries = std::span<Bucket::Entry* const>;
@@ -54,6 +57,7 @@ class RowWriter {
   sql::Formulas formulas_;
   std::vector<Origin> origins_;
   RepeatedFault failures_{"rows that failed"};
+  bool is_previewing_ = false;
 
   BatchBuilder groups_;
   Collector rows_{UINT16_MAX - 1};

@@ -209,7 +209,7 @@ std::vector<Batch> Task::unsent_rows(Instant now) {
     const std::span unsent = std::span(bucket->unsent).first(std::min(room, bucket->unsent.size()));
     if (unsent.empty()) continue;
     room -= unsent.size();
-    std::ranges::move(rows_.write(*bucket, {unsent.begin(), unsent.end()}, now),
+    std::ranges::move(rows_.preview(*bucket, {unsent.begin(), unsent.end()}, now),
                       std::back_inserter(batches));
   }
   return batches;

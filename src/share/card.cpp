@@ -21,6 +21,12 @@ std::string card_name(const std::string& id) { return id + std::string(card_suff
 
 std::string dossier_name(const std::string& id) { return id + ".dossier"; }
 
+// Process ids come again, and containers that share memory have the same ones.
+const std::string& own_start() {
+  static const std::string start = fmt::format("{}-{:08x}-", getpid(), std::random_device()());
+  return start;
+}
+
 std::string pack(const Profile& profile) {
   return pack_names({std::to_string(profile.pid),
                      std::to_string(profile.started.time_since_epoch().count()), profile.stream,
@@ -112,7 +118,8 @@ std::vector<std::unique_ptr<Card>> Card::open_all(const Membership& database) {
   return cards;
 }
 
-std::string Card::ask(const Membership& database) const {
+std::string Card::ask(const Membership& database, Topic topic) const {
+  if (topic == Topic::rule) board().wants_rule_until = wall_time() + std::chrono::seconds(5);
   board().is_asked = true;
   const std::optional<Descriptor> file = database.open(dossier_name(id_));
   return file ? read_all(*file, dossier_name(id_)) : "";
@@ -149,10 +156,12 @@ Duration stream_window(const Profile& writer, const Cards& cards) {
   return longest;
 }
 
-// Process ids come again, and containers that share memory have the same ones.
-std::string make_card_id() { return fmt::format("{}-{:08x}", getpid(), std::random_device()()); }
+std::string make_card_id() {
+  static std::atomic<int64_t> made = 0;
+  return fmt::format("{}{}", own_start(), made++);
+}
 
-bool is_of_process(std::string_view id, int pid) { return id.starts_with(fmt::format("{}-", pid)); }
+bool is_own_card(std::string_view id) { return id.starts_with(own_start()); }
 
 std::string segment_name(const std::string& id, int64_t number) {
   return fmt::format("{}.{}", id, number);

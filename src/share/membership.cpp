@@ -61,10 +61,10 @@ void remove_unused_databases(const Address& address) {
 
 }  // namespace
 
-Membership::Membership(Address address)
+Membership::Membership(Address address, Stay stay)
     : address_(std::move(address)),
       name_(fmt::format("{}{}-{}", user_prefix(), address_.master_port, address_.db_port)) {
-  remove_unused_databases(address_);
+  if (stay == Stay::lasting) remove_unused_databases(address_);
   join();
 }
 

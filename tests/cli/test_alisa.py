@@ -84,6 +84,24 @@ def test_tokens_are_checked_for_each_app_and_never_stored(start):
 def test_one_token_for_the_apps_that_have_none(start):
     logs = Alisa(start, PRINT, "token all | app_token pay own")
     assert [logs.post({}, appId=app, token="all").status for app in ["x", "pay"]] == [200, 403]
+    assert logs.post({"appId": "pay"}, token="all").status == 403
+
+
+def test_an_entrys_token_is_kept_unless_it_is_the_batchs(start):
+    logs = Alisa(start, PRINT_ALL)
+    logs.post({"token": "s3cret", "n": float("nan")}, {"token": "other"}, token="s3cret")
+    result = logs.process.stop()
+    assert "s3cret" not in result.out + result.err and result.events[1]["token"] == "other"
+
+
+def test_a_letter_that_is_cut_in_two_loses_no_log(start):
+    logs = Alisa(start, PRINT)
+    assert Reply(logs.http, "/log/input", b'{"logs": [{"title": "\xe6\x97\xa5\xe5"}]}').text == "0"
+    assert logs.process.event()["title"] == "日\ufffd"
+
+
+def test_a_small_batch_cannot_stand_for_huge_records(start):
+    assert Alisa(start, PRINT).post(*[{}] * 10000, host="h" * 30000).status == 413
 
 
 def test_other_requests(start):

@@ -56,6 +56,7 @@ def test_expired_logs_leave_the_disk(start):
     assert ask("pragma page_count")[0] > 300
     wait_until(lambda: ask("pragma page_count")[0] < 30)
     assert ask("select count(*) from parts") == ask("select count(*) from names") == (0,)
+    wait_until(lambda: not any(b"xxx" in path.read_bytes() for path in database().parent.iterdir()))
 
 
 def test_an_archive_of_format_1_opens(start):

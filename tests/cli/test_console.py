@@ -1,7 +1,10 @@
 """What the pages ask, without a browser. tests/servers/test_pages.py has one."""
 
 import signal
+import socket
 import threading
+import time
+from urllib.parse import quote
 
 import pytest
 
@@ -72,7 +75,10 @@ def test_a_private_stream_of_many_segments_is_read_in_order(start):
     (["--query-timeout", "100ms"], ENDLESS + "select count(*) from n", "deadline of 100ms"),
     ([], ENDLESS + "select printf('%9999d', i) as wide from n order by wide", "limit of 512 MiB"),
     ([], ENDLESS + "select count(distinct printf('%9999d', i)) from n", "limit of 512 MiB"),
-    ([], "select " + ", ".join(["printf('%99999999d', random())"] * 9), "limit of 512 MiB")])
+    ([], "select " + ", ".join(["printf('%29999999d', random())"] * 30), "limit of 512 MiB"),
+    ([], "with c0(x) as (select n from pipe)" + "".join(
+        f", c{n + 1}(x) as (select x + x from c{n})" for n in range(30)) + " select x from c30",
+     "limit of 512 MiB")])
 def test_a_query_past_a_limit_ends_alone(start, options, sql, message):
     console = one_liner(start, *options)
     assert message in console.ask("sql", sql=sql)["message"]
@@ -107,6 +113,23 @@ def test_records_and_the_exit_do_not_wait_for_a_query(start):
     assert console.process.stop().status == 0
     for asker in askers:
         asker.join()
+
+
+def test_the_exit_does_not_wait_for_one_endless_step(start):
+    console = one_liner(start)
+    with socket.create_connection(("127.0.0.1", console.port)) as client:
+        sql = "select instr(printf('%.*c', 2e7, 'a'), printf('%.*c', 1e7, 'a') || 'b')"
+        client.sendall(f"GET /console/sql?sql={quote(sql)} HTTP/1.1\r\n\r\n".encode())
+        time.sleep(1)
+        result = console.process.stop()
+    assert result.status == 0 and "ends with the process" in result.err
+
+
+def test_a_column_is_charted_in_steps(start):
+    console = one_liner(start, "--time", "t", records=[
+        {"t": 1000 + n, "v": value} for n, value in enumerate(["1ms", "none", 5, 7])])
+    assert console.ask("series", stream="pipe", column="v", step=5000) == [[1000000, 13 / 3, 1, 7]]
+    assert len(console.ask("series", stream="pipe", column="v", step=1000)) == 3
 
 
 def test_rejects_are_told_by_their_cause(start):
@@ -163,11 +186,13 @@ def test_another_process_tells_of_its_rule(start, options, phase):
 def test_a_reload_changes_what_is_shown(start):
     logs = Alisa(start, "<stream a> | <rule first> | </rule> | </stream>")
     with open("setsuna.conf") as file:
-        config(file.read().replace("first", "second") + archive("", pattern="alisa"))
+        config("query_timeout 50ms | " + file.read().replace("first", "second")
+               + archive("", pattern="alisa"))
     logs.process.send_signal(signal.SIGHUP)
     logs.process.said("reloaded")
     logs.store({"title": "t"}, appId="a")
     assert [rule["name"] for rule in logs.ask("overview")["rule"]] == ["second"]
+    assert "of 50ms" in logs.ask("sql", sql=ENDLESS + "select count(*) from n")["message"]
 
 
 def test_the_pages_refuse_a_unit_that_could_be_minutes_or_months(start):
@@ -186,5 +211,6 @@ def test_an_engine_that_is_held_up_is_seen(start):
     wait_until(lambda: console.get("/healthz").status == 503)
     assert console.ask("overview")["is_stalled"] and console.metrics()
     assert console.ask("sql", sql="select count(*) > 1 from pipe")["rows"] == [["1"]]
+    assert "held up" in console.ask("task/list")["message"]
     console.process.events(501)
     wait_until(lambda: console.get("/healthz").status == 200)

@@ -3,9 +3,10 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
 from admin import Admin
-from driver import ROOT, script, shell, wait_until
+from driver import ROOT, forward, script, shell, wait_until
 
 IO_WAITS = [0, 0, 2, 40, 30, 0, 0, 0, 0, 12]
 SAR = "Linux 6.1.0 (host) \t01/02/27 \t_x86_64_\t(2 CPU)\n\n" \
@@ -72,3 +73,18 @@ def test_the_consoles_traffic_fills_its_pages(start):
             assert console.total("rollup", "records") > 0
         finally:
             traffic.kill()
+
+
+def test_each_ip_is_watched_by_one_node_behind_the_front(start):
+    def node(name, **variables):
+        process = start("run", ROOT / "examples" / name,
+                        env=os.environ | {key: str(value) for key, value in variables.items()})
+        return process, process.port()
+    (one, first), (other, second) = (
+        node("shard-rules.conf", PORT=0, STATE=Path(name).resolve()) for name in "ab")
+    front, port = node("shard-front.conf", PORT=0, FIRST=first, SECOND=second)
+    ips = [f"192.0.2.{n}" for n in range(40)]
+    assert forward(port, "web", [{"ip": ip, "status": 401} for ip in ips * 5 + ["192.0.2.99"] * 4])
+    assert front.stop().status == 0
+    keys = [process.stop().column("key") for process in (one, other)]
+    assert all(keys) and sorted(keys[0] + keys[1]) == sorted(ips)

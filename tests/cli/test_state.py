@@ -179,7 +179,7 @@ def test_a_newer_format_is_refused_untouched(part):
         chunks()[0].write_bytes(b"setsuna\x02 and more")
     before = contents()
     result = run("run", path)
-    assert result.status == 1 and "format version 99" in result.err and contents() == before
+    assert result.status == 1 and "knows only up to" in result.err and contents() == before
 
 
 def test_tail_goes_on_where_it_was(start):

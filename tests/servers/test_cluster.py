@@ -21,10 +21,11 @@ from server import Redis, Server
 EVERYTHING = (
     "select *, count(*) as n, sum(v), total(v) as total, avg(v) as mean, stddev(v) as spread, "
     "min(v) as least, max(v) as most, nth_largest(v, 3) as third, median(v) as middle, "
-    "percentile(v, 90) as p90, first(w) as earliest, last(w) as latest, most_repeats(u) as repeats, "
+    "percentile(v, 90) as p90, first(w) as earliest, last(w) as latest, most_repeats(u) as top, "
     "dist(u) as users, dist(u, w) as pairs, list(u) as names, listcount(u) as counts, "
     "rate(v) as rise, slope(v) as trend from t group by k having n > 1 group time 1h, none")
 COUNT = "select count(*) as n from t group by k group time none"
+FORWARD = "<source> | type forward | port 0 | </source>"
 RETURNED = "can be used again"
 
 
@@ -38,7 +39,7 @@ class Node(Alisa):
         if "flush_interval" not in rollup:
             rollup += " | flush_interval 200ms"
         super().__init__(
-            start, f"state_dir {name} | standalone | <source> | type forward | port 0 | </source> | "
+            start, f"state_dir {name} | standalone | {FORWARD} | "
             f"{f'<cluster> | {cluster} | </cluster>' if redis else ''} | "
             f"<rollup> | {rollup} | </rollup> | {blocks} | <match merged.**> | type file | "
             f"path {self.rows} | flush_interval 0 | </match> | <match> | type null | </match>",
@@ -203,7 +204,8 @@ def test_a_store_whose_reply_is_lost_counts_once(start, redis):
 
         def accept():
             for _ in range(2):
-                near, far = listener.accept()[0], socket.create_connection(("127.0.0.1", redis.port))
+                near = listener.accept()[0]
+                far = socket.create_connection(("127.0.0.1", redis.port))
                 for ends in [(near, far, b"the key"), (far, near)]:
                     threading.Thread(target=relay, args=ends, daemon=True).start()
 
@@ -315,7 +317,8 @@ def test_passwords_and_tls(start, options, keys):
 
 
 @pytest.mark.parametrize("options, cause", [
-    ("--requirepass other", "WRONGPASS"), ("--cluster-enabled yes --cluster-port {spare}", "Cluster"),
+    ("--requirepass other", "WRONGPASS"),
+    ("--cluster-enabled yes --cluster-port {spare}", "Cluster"),
     ("--replicaof 127.0.0.1 {spare}", "replica"),
     ("--maxmemory 1gb --maxmemory-policy allkeys-lru", "evicts keys by allkeys-lru")])
 def test_a_server_that_will_not_do_is_refused_by_name(start, options, cause):
@@ -329,8 +332,9 @@ def test_a_server_that_will_not_do_is_refused_by_name(start, options, cause):
 
 def test_a_sentinel_is_refused_by_name(start):
     Path("sentinel.conf").touch()
-    with Server(Path(), "redis-server sentinel.conf --sentinel --bind 127.0.0.1 --port {port}") as it:
-        node = Node(start, "a", it)
+    command = "redis-server sentinel.conf --sentinel --bind 127.0.0.1 --port {port}"
+    with Server(Path(), command) as sentinel:
+        node = Node(start, "a", sentinel)
         wait_until(lambda: "Sentinel" in node.ask("overview")["cluster"]["problem"])
 
 

@@ -13,7 +13,7 @@ from archive_suite import archive
 from browser import Browser
 from driver import config, free_port, run, script, wait_until
 
-PAGES = ["Overview", "Streams", "SQL", "Rules", "Rollups", "Logs"]
+PAGES = ["Overview", "Streams", "SQL", "Rules", "Rollups", "Logs", "Nodes"]
 MARKUP = "<img src=x onerror=alert(1)><b>'\"\\"
 STREAM = "<stream app> | from alisa | {} | </stream>"
 
@@ -111,6 +111,32 @@ def test_sql(start, browser):
     assert "title != '$' || '{HOME}\\' group" in run("check", file, "--explain").out
 
 
+def test_a_chart_takes_no_sum_for_a_time_and_says_what_it_leaves_out(start, browser):
+    logs = daemon(start)
+    logs.post(*({"title": f"t{n}", "n": 1800000000} for n in range(201)))
+    browser.open(logs.port, f"/#/sql?view=chart&sql={quote('select title, n from app')}")
+    assert browser.charted("n") == {"n": [1800000000] * 200}
+    browser.shows("The chart has only the first 200 rows")
+    browser.type("textarea", "select draft")
+    browser.click("Streams")
+    browser.click("SQL", "#pages a")
+    browser.until(lambda: browser.find("textarea").get_property("value") == "select draft")
+
+
+def test_nodes(start, browser, redis):
+    cluster = f"<cluster> | redis redis://127.0.0.1:{redis.port} | </cluster>"
+    one, other = (daemon(start, cluster, name=name) for name in "ab")
+    browser.open(one.port, "/#/nodes")
+    browser.shows("connected", "2 nodes", f"HTTP {other.http}, UDP {other.udp}")
+    browser.click(f"127.0.0.1:{other.port}")
+    browser.until(lambda: str(other.port) in browser.driver.current_url)
+    browser.shows("2 nodes")
+    redis.__exit__()
+    browser.shows("Records are still counted here")
+    browser.click("Overview")
+    browser.shows("This needs a look", f"Redis 127.0.0.1:{redis.port}/0")
+
+
 def test_rules(start, browser):
     logs = daemon(start, rules="<rule errors> | trigger level > 3 | per host | on_change | "
                   "query select count(*) n from app where host = :host having n > 1 | "
@@ -161,6 +187,7 @@ def test_logs(start, browser):
     logs.store(*({"title": f"order {n}", "level": 2, "module": "cart", "logTime": now - n}
                  for n in range(60)),
                {"title": "50% 失败", "level": 4, "module": "pay", "category": "card", "traceId": "t1",
+                "order": 1234567890123456789,
                 "logTime": now}, {"title": "early", "logTime": now - 3600_000}, appId="shop")
     logs.store({"title": "declined", "module": "fraud", "traceId": "t1", "logTime": now},
                appId="bank")
@@ -192,7 +219,7 @@ def test_logs(start, browser):
     browser.open(logs.port, "/" + browser.script("return location.hash"))
     assert browser.find("[type=search]").get_property("value") == "% 失"
     browser.find(".log > button.bad").send_keys(Keys.ENTER)
-    browser.shows("card", inside=".facts")
+    browser.shows("card", "1234567890123456789", inside=".facts")
     browser.click("t1", ".facts a")
     browser.shows("2 logs", "declined")
 
@@ -218,7 +245,8 @@ def test_a_one_liner_has_every_page_and_the_keyboard_reaches_them(start, browser
     browser.shows("All is well")
     browser.find(".brand").send_keys(Keys.TAB)
     for title, words in zip(PAGES, ["stdin", "The window is empty", "Tables", "has come yet",
-                                    "There is no task", "This process has no archive"]):
+                                    "There is no task", "This process has no archive",
+                                    "in no cluster"]):
         browser.driver.switch_to.active_element.send_keys(Keys.ENTER)
         browser.shows(title, inside="h1")
         browser.shows(words)
@@ -229,7 +257,7 @@ def test_a_one_liner_has_every_page_and_the_keyboard_reaches_them(start, browser
     before = background()
     browser.driver.switch_to.active_element.send_keys(Keys.ENTER)
     browser.driver.refresh()
-    browser.shows("Logs")
+    browser.shows("1 node")
     assert background() != before
 
     browser.click("Overview")

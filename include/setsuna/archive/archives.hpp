@@ -13,14 +13,16 @@ struct Archive {
 /// A process's archives, searched as one. See Store.
 class Archives {
  public:
-  /// With several, each gives all its rows up to the end of the page, so that may be no further.
+  /// A search keeps the ranks of all rows up to the end of its page, and with several archives the
+  /// rows themselves.
+  static constexpr size_t deepest_row = 1'000'000;
   static constexpr size_t deepest_merged_row = 100'000;
 
   /// Throws Error if it has that store, with another `keep`.
   void add(const Archive& archive);
   [[nodiscard]] bool empty() const { return archives_.empty(); }
 
-  [[nodiscard]] Page search(const Search& search, size_t skip, size_t take, Instant now,
+  [[nodiscard]] Page search(const Search& search, const Slice& slice, Instant now,
                             const StopFlag& stop) const;
   [[nodiscard]] Histogram count(const Search& search, int64_t step, Instant now,
                                 const StopFlag& stop) const;

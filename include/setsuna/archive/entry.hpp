@@ -83,8 +83,9 @@ using Text = std::optional<std::string_view>;
 struct Entry {
   /// Its sender's, or else 32 hexadecimal digits.
   [[nodiscard]] std::string id() const;
-  /// A row of AlisaLog's `/log/list`, with `fields` at its end if it has any.
-  [[nodiscard]] std::string json() const;
+  /// A row of AlisaLog's `/log/list`, with `fields` at its end if it has any. A text that is
+  /// longer than `longest` is cut short.
+  [[nodiscard]] std::string json(size_t longest) const;
 
   Rank rank;
   std::array<Text, columns.size()> texts;

@@ -26,6 +26,13 @@ struct Search {
   int64_t stored_after = 0;
 };
 
+/// Which of them, and how much of each.
+struct Slice {
+  size_t skip = 0;
+  size_t take = 0;
+  size_t longest_text = INT32_MAX;
+};
+
 struct Page {
   struct Row {
     Rank rank;
@@ -79,7 +86,7 @@ class Store {
   /// Frees the room of entries that arrived by this time, as far as that is cheap.
   virtual void purge(int64_t stored_until, const StopFlag& stop) const = 0;
 
-  [[nodiscard]] virtual Page search(const Search& search, size_t skip, size_t take,
+  [[nodiscard]] virtual Page search(const Search& search, const Slice& slice,
                                     const StopFlag& stop) const = 0;
   /// Adds its entries, in steps of so many milliseconds.
   virtual void count(const Search& search, int64_t step, Histogram& histogram,

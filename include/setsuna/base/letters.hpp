@@ -13,6 +13,9 @@ std::string upper_case(std::string_view text);
 /// that a terminal shows it and does not obey it.
 std::string printable(std::string_view text, std::string_view kept = "");
 
+/// With U+FFFD for each byte that is not UTF-8.
+std::string mended(std::string_view text);
+
 /// How many cells of a terminal a printable text takes.
 size_t display_width(std::string_view text);
 

@@ -33,6 +33,8 @@ struct Exhibit {
   std::optional<share::Address> database;
   /// Those are not in the database.
   bool has_private_streams = false;
+  /// Zero sets no limit.
+  Duration query_timeout{};
   cluster::Node node;
   /// Null if it is in none. It lasts as long as the Control.
   const cluster::Cluster* cluster = nullptr;
@@ -66,7 +68,8 @@ class Control {
   /// `wake` tells the engine thread that there is work.
   explicit Control(std::function<void()> wake) : wake_(std::move(wake)) {}
 
-  /// Waits until it is done. Throws Error if it has, or if the process is ending.
+  /// Waits until it is done. Throws Error if it has, or if the process is ending, or, without
+  /// doing it, once the engine is stalled.
   void run(Work work);
 
   [[nodiscard]] std::shared_ptr<const Exhibit> exhibit() const;
@@ -87,7 +90,7 @@ class Control {
   std::atomic<Duration> last_turn_ = steady_time();
   mutable std::mutex mutex_;
   std::shared_ptr<const Exhibit> exhibit_;
-  std::vector<Errand> errands_;
+  std::vector<std::shared_ptr<Errand>> errands_;
   bool is_closed_ = false;
 };
 

@@ -85,8 +85,6 @@ struct AdminSettings {
   Endpoint endpoint{.port = 8000};
   std::optional<std::string> token;
   std::string place;
-  /// For the console's queries.
-  Duration query_timeout{};
 };
 
 /// What holds for a whole process, and so is not changed by a reload.
@@ -118,6 +116,8 @@ struct Pipeline {
   bool replays = false;
   /// Other processes see its streams. A replay or a dry run may read theirs, and shows nothing.
   bool publishes = true;
+  /// For the console's queries.
+  Duration query_timeout{};
 
   std::vector<SourceSettings> sources;
   std::vector<Block> blocks;

@@ -9,7 +9,7 @@ namespace setsuna {
 /// One of AlisaLog's batches: `{"appId": …, "token": …, "logs": [{…}, …]}`.
 class AlisaBatch {
  public:
-  /// The body must outlive it. Throws Error, which has nothing of the body.
+  /// It may change the body, which must outlive it. Throws Error, which has nothing of the body.
   explicit AlisaBatch(std::string& body);
 
   // Each is empty if the batch has none.

@@ -11,7 +11,7 @@ namespace setsuna {
 class Snapshot {
  public:
   /// Those of a shared database, if there is an address, and some of this process's that are not
-  /// there. Throws Error.
+  /// there. `now` is on the clock of the latter, which may be a replay's. Throws Error.
   explicit Snapshot(const std::optional<share::Address>& address, std::vector<PinnedRows> own = {},
                     Instant now = wall_time());
 
@@ -31,6 +31,7 @@ class Snapshot {
   std::optional<share::Membership> database_;
   std::vector<PinnedRows> own_;
   Instant now_;
+  Instant taken_ = wall_time();
   share::Cards cards_;
   std::vector<const share::Card*> processes_;
   std::deque<Window> windows_;

@@ -26,8 +26,10 @@ struct Board {
   std::atomic<Instant> last_unshared;
   /// If it is set: when its rows stop being part of the stream.
   std::atomic<Instant> dropped_at;
-  /// A reader sets it to be told more than the counters, in a dossier.
+  /// A reader sets it to be told more than the counters, in a dossier. That costs more
+  /// with all about a rule, and so has it only for a while after that was asked for.
   std::atomic<bool> is_asked;
+  std::atomic<Instant> wants_rule_until;
 
   Counters counters;
 };
@@ -60,6 +62,8 @@ class OwnBoard {
 /// The file by which a process is known: its board, then its profile.
 class Card {
  public:
+  enum class Topic { process, rule };
+
   /// Null if it is gone or unreadable.
   static std::unique_ptr<Card> open(const Membership& database, const std::string& id);
   /// The ids of all cards, as of the last refresh.
@@ -74,7 +78,7 @@ class Card {
   [[nodiscard]] Board& board() const { return *reinterpret_cast<Board*>(board_.data()); }
 
   /// Asks for a new dossier, and gives the last one, if there is any.
-  [[nodiscard]] std::string ask(const Membership& database) const;
+  [[nodiscard]] std::string ask(const Membership& database, Topic topic) const;
 
   /// Whether it gave its stream this name, and no later writer has started the stream anew.
   [[nodiscard]] bool writes(std::string_view stream) const;
@@ -102,7 +106,8 @@ using Cards = std::vector<std::unique_ptr<Card>>;
 Duration stream_window(const Profile& writer, const Cards& cards);
 
 std::string make_card_id();
-bool is_of_process(std::string_view id, int pid);
+/// Whether this process has made it.
+bool is_own_card(std::string_view id);
 std::string segment_name(const std::string& id, int64_t number);
 
 /// Removes a process's card and segments.

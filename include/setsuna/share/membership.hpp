@@ -21,10 +21,11 @@ class PrivateFolder;
 class Membership {
  public:
   enum class Place { anywhere, disk };
+  enum class Stay { lasting, brief };
 
-  /// Joins the database or makes it, and removes those of this user that have no member. Throws
-  /// Error.
-  explicit Membership(Address address);
+  /// Joins the database or makes it. One that is to last also removes those of this user that have
+  /// no member. Throws Error.
+  explicit Membership(Address address, Stay stay = Stay::lasting);
   Membership(const Membership&) = delete;
   Membership& operator=(const Membership&) = delete;
   ~Membership();

@@ -50,25 +50,26 @@ class ClickHouseStore final : public Store {
     }
   }
 
-  [[nodiscard]] Page search(const Search& search, size_t skip, size_t take,
+  [[nodiscard]] Page search(const Search& search, const Slice& slice,
                             const StopFlag& stop) const override {
     const std::string condition = condition_of(search);
     const std::string total = select("count()", condition, stop);
     Page page{total.empty() ? 0 : RowReader(total).integer<int64_t>()};
-    if (static_cast<size_t>(page.total) <= skip) return page;
+    if (static_cast<size_t>(page.total) <= slice.skip) return page;
 
     // Sorting whole rows would read every column of all that match.
     const std::string order = "ORDER BY log_time DESC, store_ms DESC, serial DESC";
     const std::string ranks =
         select("log_time, store_ms, serial",
-               fmt::format("{} {} LIMIT {}, {}", condition, order, skip, take), stop);
+               fmt::format("{} {} LIMIT {}, {}", condition, order, slice.skip, slice.take), stop);
     if (ranks.empty()) return page;
     const std::string rows =
-        select(read_columns(), fmt::format("{} AND {} {}", condition, among(ranks), order), stop);
+        select(read_columns(slice.longest_text),
+               fmt::format("{} AND {} {}", condition, among(ranks), order), stop);
     if (rows.size() == most_page_bytes) throw page_too_large();
     for (RowReader reader(rows); !reader.at_end();) {
       const Entry entry = read_row(reader);
-      page.rows.push_back({entry.rank, entry.json()});
+      page.rows.push_back({entry.rank, entry.json(slice.longest_text)});
     }
     return page;
   }
@@ -141,7 +142,7 @@ class ClickHouseStore final : public Store {
           stop);
     } catch (const ClickHouseClient::Failure& failure) {
       if (failure.code == no_such_table) return "";
-      throw Error("{}: {}", name_, failure.what());
+      throw;
     }
   }
 

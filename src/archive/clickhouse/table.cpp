@@ -40,9 +40,10 @@ std::string written_columns() {
                      each_column([](const ColumnKind& kind) { return kind.name; }), rank_columns);
 }
 
-std::string read_columns() {
-  return each_column([](const ColumnKind& kind) {
-           return fmt::format("toNullable(toString({}))", kind.name);
+std::string read_columns(size_t longest_text) {
+  return each_column([&](const ColumnKind& kind) {
+           return fmt::format("toNullable(substring(toString({}), 1, {}))", kind.name,
+                              kind.column == field_text ? 1 : longest_text + 1);
          })
       .append(rank_columns);
 }

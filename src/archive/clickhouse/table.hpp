@@ -15,7 +15,8 @@ std::string table_definition();
 
 /// In the order of `append_row`, and of `read_row`.
 std::string written_columns();
-std::string read_columns();
+/// With a byte more than `longest_text`, by which a text is known to be longer.
+std::string read_columns(size_t longest_text);
 void append_row(std::string& out, const Entry& entry);
 Entry read_row(RowReader& reader);
 

@@ -59,8 +59,8 @@ std::unique_ptr<BlockFile> BlockFile::create(const std::filesystem::path& path, 
     });
   }
   sql.run(syncs ? "pragma synchronous = full" : "pragma synchronous = normal");
-  sql.run("pragma wal_autocheckpoint = 4096");
-  sql.run("pragma journal_size_limit = 100000000");
+  sql.run("pragma wal_autocheckpoint = 1024");
+  sql.run("pragma journal_size_limit = 32000000");
   return file;
 }
 

@@ -108,14 +108,14 @@ class Leaders {
 };
 
 std::vector<Page::Row> fetch(BlockFile& file, const std::vector<BlockHead>& blocks,
-                             std::span<const Hit> hits) {
+                             std::span<const Hit> hits, size_t longest_text) {
   std::map<uint32_t, Places> by_block;
   for (const Hit& hit : hits) by_block[hit.block].push_back(hit.place);
   std::vector<Page::Row> rows;
   size_t bytes = 0;
   for (const auto& [block, places] : by_block) {
     file.read_entries(blocks[block], places, [&](const Entry& entry) {
-      rows.push_back({entry.rank, entry.json()});
+      rows.push_back({entry.rank, entry.json(longest_text)});
       if ((bytes += rows.back().json.size()) > most_page_bytes) throw page_too_large();
     });
   }
@@ -125,11 +125,11 @@ std::vector<Page::Row> fetch(BlockFile& file, const std::vector<BlockHead>& bloc
 
 }  // namespace
 
-Page search_blocks(BlockFile& file, const Search& search, size_t skip, size_t take,
+Page search_blocks(BlockFile& file, const Search& search, const Slice& slice,
                    const StopFlag& stop) {
   Page page;
   std::vector<BlockHead> blocks;
-  Leaders leaders(skip + take);
+  Leaders leaders(slice.skip + slice.take);
   scan(file, search, stop, [&](const BlockHead& block, const Places& places) {
     page.total += std::ssize(places);
     if (!leaders.may_take(block.last_time)) return;
@@ -140,7 +140,8 @@ Page search_blocks(BlockFile& file, const Search& search, size_t skip, size_t ta
     blocks.push_back(block);
   });
   const std::vector<Hit> hits = leaders.take();
-  page.rows = fetch(file, blocks, std::span(hits).subspan(std::min(skip, hits.size())));
+  page.rows = fetch(file, blocks, std::span(hits).subspan(std::min(slice.skip, hits.size())),
+                    slice.longest_text);
   return page;
 }
 

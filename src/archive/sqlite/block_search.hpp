@@ -6,8 +6,7 @@
 /// What a Store is asked, answered from blocks. The file is in a transaction.
 namespace setsuna::archive {
 
-Page search_blocks(BlockFile& file, const Search& search, size_t skip, size_t take,
-                   const StopFlag& stop);
+Page search_blocks(BlockFile& file, const Search& search, const Slice& slice, const StopFlag& stop);
 void count_blocks(BlockFile& file, const Search& search, int64_t step, Histogram& histogram,
                   const StopFlag& stop);
 

@@ -51,19 +51,23 @@ class SqliteStore final : public Store {
     const auto expired = [&] {
       return file->heads("where last_stored <= ? limit 64", {{stored_until}});
     };
-    while (!expired().empty() && !stop.is_raised()) {
+    if (expired().empty()) return;
+    do {
       file->sql().transact([&] {
         for (const BlockHead& block : expired()) file->erase(block);
         file->sql().run("delete from names where stored <= ?", {{stored_until}});
       });
-    }
+    } while (!expired().empty() && !stop.is_raised());
     give_back_room(file->sql(), stop);
+    // The log has copies of what has gone. Adding would wait for as long as this does for a search.
+    file->sql().run("pragma busy_timeout = 200");
+    file->sql().run("pragma wal_checkpoint(truncate)");
   }
 
-  [[nodiscard]] Page search(const Search& search, size_t skip, size_t take,
+  [[nodiscard]] Page search(const Search& search, const Slice& slice,
                             const StopFlag& stop) const override {
     const auto file = open_to_read();
-    return file ? search_blocks(*file, search, skip, take, stop) : Page();
+    return file ? search_blocks(*file, search, slice, stop) : Page();
   }
 
   void count(const Search& search, int64_t step, Histogram& histogram,

@@ -5,7 +5,9 @@ interface Answers {
   overview: Overview;
   /** Null until another process has written it. */
   rule: (Dossier & { rule: RuleDossier }) | null;
-  streams: { streams: StreamSummary[]; options: string };
+  streams: { streams: StreamSummary[]; options: string; is_shared: boolean };
+  /** The start of each step, and its average, least and most. */
+  series: number[][];
   /** The one that answers is first. */
   nodes: NodeSummary[];
   sql: Result;
@@ -133,3 +135,7 @@ type Log = {
 
 /** chart.min.js defines it. */
 declare const Chart: typeof import("chart.js").Chart;
+
+interface JSON {
+  rawJSON(text: string): object;
+}

@@ -20,6 +20,17 @@ function credentials() {
 }
 
 /**
+ * An id of 19 digits would be rounded. JSON.stringify writes what this gives as it came.
+ * @param {string} _
+ * @param {unknown} value
+ * @param {{source: string}} [context]
+ */
+function keepDigits(_, value, context) {
+  const isRounded = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return isRounded && context ? JSON.rawJSON(context.source) : value;
+}
+
+/**
  * @template {keyof Answers} Action
  * @param {Action} action
  * @param {Record<string, string | number>} parameters
@@ -35,7 +46,7 @@ export async function ask(action, parameters = {}, signal = undefined) {
   });
   if (reply.status === 401) throw new Locked();
   if (!reply.ok) throw new Refusal(await reply.text());
-  const answer = await reply.json();
+  const answer = JSON.parse(await reply.text(), keepDigits);
   if (answer?.status === "error") throw new Refusal(answer.message);
   return answer;
 }

@@ -39,8 +39,22 @@ function openPage() {
     ),
   );
   visit?.end();
-  visit = new Visit(page.name, Object.fromEntries(new URLSearchParams(query)), { locked, reached });
+  visit = new Visit(page.name, Object.fromEntries(new URLSearchParams(query)), {
+    locked,
+    reached,
+    busy,
+  });
   part("page").replaceChildren(...page.open(visit));
+}
+
+/** @param {boolean} isBusy */
+function busy(isBusy) {
+  part("page").ariaBusy = String(isBusy);
+  const open = part("page").querySelector(".menu [aria-current]");
+  if (isBusy || !(open instanceof HTMLElement) || document.activeElement !== part("page")) return;
+  // The page has been made anew, as after a click in that list.
+  open.parentElement?.scrollTo(0, open.offsetTop - open.parentElement.clientHeight / 2);
+  open.focus({ preventScroll: true });
 }
 
 /** @param {boolean} isReached */
@@ -51,6 +65,7 @@ function reached(isReached) {
 
 function locked() {
   visit?.end();
+  busy(false);
   const token = h("input", { type: "password", required: true, autocomplete: "current-password" });
   const enter = () => {
     keepToken(token.value.trim());

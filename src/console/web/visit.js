@@ -16,11 +16,13 @@ export function addressOf(page, values = {}) {
 /** One stay on a page. All that the page has started ends with it. */
 export class Visit {
   #ending = new AbortController();
+  /** How many answers the person is waiting for. */
+  #awaited = 0;
 
   /**
    * @param {string} page
    * @param {Record<string, string>} values Those of its address.
-   * @param {{locked: () => void, reached: (isReached: boolean) => void}} frame
+   * @param {{locked: () => void, reached: (is: boolean) => void, busy: (is: boolean) => void}} frame
    */
   constructor(page, values, frame) {
     this.page = page;
@@ -77,22 +79,30 @@ export class Visit {
   repeat(pause, work, place) {
     let run = new AbortController();
     let timer = 0;
-    const again = async () => {
+    const again = async (isAskedFor = true) => {
       clearTimeout(timer);
       run.abort();
       const own = (run = new AbortController());
       if (this.signal.aborted) return;
       const began = Date.now();
+      if (isAskedFor) this.#wait(1);
       await this.attempt(() => work(own.signal), place);
+      if (isAskedFor) this.#wait(-1);
       const wait = Math.max(typeof pause === "number" ? pause : pause(), 4 * (Date.now() - began));
       if (!own.signal.aborted && wait < Infinity) timer = setTimeout(whenSeen, wait);
     };
     const whenSeen = () => {
       if (document.hidden) timer = setTimeout(whenSeen, 500);
-      else void again();
+      else void again(false);
     };
     this.signal.addEventListener("abort", () => run.abort());
     void again();
-    return again;
+    return () => again();
+  }
+
+  /** @param {number} change */
+  #wait(change) {
+    this.#awaited += change;
+    if (!this.signal.aborted) this.frame.busy(this.#awaited > 0);
   }
 }

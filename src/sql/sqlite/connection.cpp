@@ -11,6 +11,8 @@ namespace {
 constexpr int steps_between_deadline_checks = 2000;
 constexpr int steps_between_leash_checks = 100;
 constexpr int longest_value = 256 << 20;
+/// No field is longer.
+constexpr int longest_leashed_value = max_message_bytes;
 
 const sqlite3_vfs& system_file_system() {
   initialize();
@@ -54,7 +56,8 @@ Connection::Connection(Duration timeout, StreamSource other_streams)
   // Otherwise an unknown "name" is a string, and binding a value may compile the statement again.
   sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
   sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_QPSG, 1, nullptr);
-  sqlite3_limit(opened, SQLITE_LIMIT_LENGTH, longest_value);
+  sqlite3_limit(opened, SQLITE_LIMIT_LENGTH,
+                leash_ != nullptr ? longest_leashed_value : longest_value);
   // A sort would otherwise go on into files, which no limit holds.
   if (leash_ != nullptr)
     sqlite3_exec(opened, "PRAGMA temp_store = memory", nullptr, nullptr, nullptr);

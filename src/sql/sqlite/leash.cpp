@@ -10,14 +10,19 @@
 namespace setsuna::sql {
 namespace {
 
-/// One step of a query can make many of these, so each is asked about.
-constexpr int large_bytes = 256 << 10;
+/// Preparing a query, or one step of it, can take any amount, so it asks each time it has taken
+/// this.
+constexpr int64_t asking_bytes = 256 << 10;
 
 thread_local Leash* this_threads = nullptr;
 sqlite3_mem_methods system_memory{};
 
 bool may_take(int bytes) {
-  return bytes < large_bytes || this_threads == nullptr || this_threads->allows(bytes);
+  thread_local int64_t unasked = 0;
+  if (this_threads == nullptr || (unasked += bytes) < asking_bytes) return true;
+  if (!this_threads->allows(bytes >= asking_bytes ? bytes : 0)) return false;
+  unasked = 0;
+  return true;
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 import { form, h } from "../dom.js";
 import { timestamp } from "../format.js";
 import { button, field, offer } from "../widgets.js";
-import { levels, pickers, ranges, spanOf, typedFilters } from "./log_search.js";
+import { levels, pickers, rangeOf, ranges, spanOf, typedFilters } from "./log_search.js";
 
 /** @typedef {import("./log_search.js").Search} Search */
 
@@ -89,8 +89,11 @@ export function logForm(first, change) {
     keyword.value = search.keyword ?? "";
     for (const input of typed) input.value = search[input.name] ?? "";
     /** @type {[string, string][]} */
-    const presets = ranges.map(({ key, title }) => [key, title]);
-    offer(range, [...presets, ["", "Between…"]], search.from ? "" : search.range || ranges[0].key);
+    const presets = [...new Set([...ranges, rangeOf(search)])].map(({ key, title }) => [
+      key,
+      title,
+    ]);
+    offer(range, [...presets, ["", "Between…"]], search.from ? "" : rangeOf(search).key);
     offer(
       level,
       levels.map(({ name }, at) => (at > 0 ? [String(at), name] : ["", "All"])),

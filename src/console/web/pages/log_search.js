@@ -55,15 +55,41 @@ export const filtersOf = (search) =>
   Object.fromEntries([...filterKeys, "level", "keyword"].map((key) => [key, search[key] ?? ""]));
 
 /**
+ * Of epoch milliseconds, or of a date as a person may write it into the address. Else NaN.
+ * @param {string} [text]
+ */
+function timeIn(text = "") {
+  const time = /^\d+$/.test(text)
+    ? Number(text)
+    : Date.parse(text.replace(/^[-\d]{10}$/, "$&T00:00"));
+  return Math.min(Math.max(time, 0), Date.UTC(9999, 0));
+}
+
+/**
+ * One of the presets, or any other such as `90m`.
+ * @param {Search} search
+ */
+export function rangeOf({ range: key = "" }) {
+  const [, count, unit] = /^([1-9]\d{0,3})([mhd])$/.exec(key) ?? [];
+  const length = Number(count) * (unit === "m" ? minute : unit === "h" ? hour : day);
+  return (
+    ranges.find((each) => each.key === key) ??
+    (count ? { key, title: `Last ${key}`, length } : ranges[0])
+  );
+}
+
+/**
  * Its times, and the steps of its histogram. A range ends at `at`, which later pages have so that
  * new logs do not shift them.
  * @param {Search} search
  * @param {number} now
  */
 export function spanOf(search, now) {
-  const range = ranges.find(({ key }) => key === search.range) ?? ranges[0];
-  const end = Number(search.to) || Number(search.at) || now;
-  const start = Math.min(search.from ? Number(search.from) || 0 : end - range.length, end - 1);
+  const end = timeIn(search.to) || timeIn(search.at) || now;
+  const start = Math.min(
+    search.from ? timeIn(search.from) || 0 : end - rangeOf(search).length,
+    end - 1,
+  );
   const step = stepFor(end - start, 90);
   return { start: search.from ? start : startOfStep(start, step), end, step };
 }

@@ -142,6 +142,8 @@ export function logs(visit) {
   function change(changes) {
     visit.remember({ ...visit.values, page: "", at: "", ...changes });
     void load();
+    if (changes.page) results.scrollIntoView();
+    else void loadLists();
   }
   const controls = logForm(visit.values, change);
 
@@ -174,11 +176,42 @@ export function logs(visit) {
         "div",
         { class: "log pad row spread" },
         turn("Newer", Math.min(number - 1, last)),
-        faint(`Page ${whole(number)} of ${whole(last)}`),
+        faint(
+          number > last
+            ? `It has only ${countOf(last, "page")}`
+            : `Page ${whole(number)} of ${whole(last)}`,
+        ),
         turn("Older", number + 1),
       ),
     );
   }
+
+  /** @type {Answers["logs/lists"] | undefined} */
+  let known;
+  /** @type {number | undefined} */
+  let total;
+
+  function showNothing() {
+    results.hidden = !total;
+    const advice =
+      known?.has_archive === false
+        ? noArchive()
+        : noLogs(visit.values, known?.lists.appId.length !== 0);
+    show(nothing, total === 0 && h("div", { class: "card" }, advice));
+  }
+
+  // The lists are of all times, so they may be slower than a search, or fail without it.
+  const listProblem = h("div", { class: "stack" });
+  const loadLists = visit.repeat(
+    Infinity,
+    async (signal) => {
+      known = await ask("logs/lists", filtersOf(visit.values), signal);
+      controls.showLists(visit.values, known.lists);
+      controls.element.hidden = !known.has_archive;
+      showNothing();
+    },
+    listProblem,
+  );
 
   const load = visit.repeat(Infinity, async (signal) => {
     const search = visit.values;
@@ -190,23 +223,12 @@ export function logs(visit) {
       logTimeEnd: span.end,
     };
     controls.showSearch(search);
-    const [{ has_archive, lists }, page, { steps }] = await Promise.all([
-      ask("logs/lists", question, signal),
+    const [page, { steps }] = await Promise.all([
       ask("logs/page", { ...question, pageIndex: number, pageSize }, signal),
       ask("logs/histogram", { ...question, step: span.step }, signal),
     ]);
-    controls.showLists(search, lists);
-    controls.element.hidden = !has_archive;
-    results.hidden = page.total === 0;
-    show(
-      nothing,
-      page.total === 0 &&
-        h(
-          "div",
-          { class: "card" },
-          has_archive ? noLogs(search, lists.appId.length > 0) : noArchive(),
-        ),
-    );
+    total = page.total;
+    showNothing();
     if (page.total === 0) return;
     show(title, countOf(page.total, "log"));
     show(
@@ -227,5 +249,5 @@ export function logs(visit) {
     showPage(page, number, span.end);
   });
 
-  return [h("h1", {}, "Logs"), controls.element, visit.problem, nothing, results];
+  return [h("h1", {}, "Logs"), controls.element, visit.problem, nothing, results, listProblem];
 }

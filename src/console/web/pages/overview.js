@@ -8,6 +8,7 @@ import { addressOf } from "../visit.js";
 import { badge, card, counts, empty, faint, note, table } from "../widgets.js";
 
 const longestHistory = 30 * minute;
+const answerTime = 10 * second;
 
 /**
  * @param {number[]} numbers
@@ -40,13 +41,17 @@ const worries = Object.entries({
 /**
  * @param {Overview} now
  * @param {Sample[]} history
+ * @param {boolean} isSettled Other processes have had time to answer.
  */
-function verdict(now, history) {
+function verdict(now, history, isSettled) {
   const firing = now.rule.filter((rule) => rule.firing > 0);
   const failing = now.output.filter((output) => output.failing > 0);
   const items = [
     ...(now.is_stalled ? ["The engine is held up, as by a slow action or a blocked output."] : []),
     ...(now.cluster?.problem ? [`${now.cluster.redis}: ${now.cluster.problem}.`] : []),
+    ...now.processes
+      .filter(({ dossier, started }) => isSettled && !dossier && started < now.time - answerTime)
+      .map(({ pid }) => `Process ${pid} does not answer. It may be stopped or held up.`),
     ...firing.map(({ pid, name, firing: keys }) => [
       h("a", { href: addressOf("rules", { pid, name }) }, name),
       ` is firing for ${countOf(keys, "key")}.`,
@@ -200,13 +205,21 @@ export function overview(visit) {
   const charts = plots.map(({ title }) => makeChart(title, visit.signal));
   /** @type {Sample[]} */
   let history = [];
+  let askingSince = Date.now();
+  document.addEventListener("visibilitychange", () => (askingSince = Date.now()), {
+    signal: visit.signal,
+  });
 
   visit.repeat(2 * second, async (signal) => {
     const now = await ask("overview", { since: history.at(-1)?.time ?? 0 }, signal);
     history = [...history, ...(now.history ?? [])].filter(
       (s) => s.time > now.time - longestHistory,
     );
-    show(top, verdict(now, history), h("div", { class: "tiles" }, tiles(now, history)));
+    show(
+      top,
+      verdict(now, history, Date.now() - askingSince > answerTime),
+      h("div", { class: "tiles" }, tiles(now, history)),
+    );
     show(
       rest,
       reports(now),

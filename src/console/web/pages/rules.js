@@ -47,6 +47,12 @@ function diagnose(rule, dossier) {
     return ["bad", `It is firing for ${countOf(Math.max(rule.firing, 1), "key")}.`];
   if (dossier.keys.first.some(({ phase }) => phase === "pending"))
     return ["warn", `Its condition holds, but not yet for ${setting(dossier, "for")}.`];
+  const mishap = last?.outcomes.find(({ state, cause }) => state === "failed" || cause);
+  if (last && mishap)
+    return [
+      "warn",
+      `Its last event was at ${clock(last.time)}, and its ${mishap.action} has not worked: ${mishap.cause}.`,
+    ];
   if (last) return ["good", `It is quiet. Its last event was at ${clock(last.time)}.`];
   if (absent) return ["good", `It has not fired, as no key has been silent for ${absent}.`];
   if (rule.failed_queries > 0)
@@ -231,7 +237,7 @@ function ruleMenu(now, open) {
 const noRules = () =>
   empty(
     "There is no rule",
-    "Add one to a <stream> in the file, and reload. The SQL page can write one from a query.",
+    "Add one to a <stream> in a daemon's file, and reload. The SQL page can write one from a query.",
     "<rule errors>\n  trigger status >= 500\n  per host\n  cooldown 5m\n</rule>",
   );
 
@@ -245,6 +251,7 @@ export function rules(visit) {
     const open =
       named.find(({ pid }) => String(pid) === visit.values.pid) ?? named.at(0) ?? now.rule.at(0);
     if (!open) return show(body, h("div", { class: "card" }, noRules()));
+    if (body.childElementCount === 0) show(body, h("div", { class: "split" }, ruleMenu(now, open)));
     const dossier = await ask("rule", { pid: open.pid, name: open.name }, signal);
     const rest = dossier
       ? details(open, dossier.rule)

@@ -8,7 +8,10 @@ import { asCommand, asRule, placeOfError, quoteName } from "../sql_text.js";
 import { button, card, empty, facts, faint, note, offer, values } from "../widgets.js";
 import { drawingOf } from "./sql_chart.js";
 
-const mostDrawnCells = 20_000;
+const mostDrawnCells = 10_000;
+
+/** What was last typed, and over which query of the address. It outlasts a look at another page. */
+let draft = { over: "", text: "" };
 
 /**
  * Shows a text too, as a browser has a clipboard only for HTTPS and localhost.
@@ -103,6 +106,7 @@ function resultView(visit) {
     const isCut = result.has_more || (!wantsChart && rows.length < result.rows.length);
     const notes = [
       ...result.warnings,
+      ...(drawing?.omissions ?? []),
       ...(isCut ? ["Only the first rows are shown. Export CSV for all of them."] : []),
     ];
     show(
@@ -143,8 +147,12 @@ export function sql(visit) {
   const editor = h(
     "textarea",
     { rows: 6, spellcheck: "false", autocapitalize: "off", "aria-label": "Query" },
-    visit.values.sql,
+    draft.text && [draft.over, undefined].includes(visit.values.sql)
+      ? draft.text
+      : visit.values.sql,
   );
+  const keepDraft = () => (draft = { over: visit.values.sql, text: editor.value });
+  editor.oninput = keepDraft;
   const every = h("select", { "aria-label": "Refresh", onchange: () => submit() });
   /** @type {[string, string][]} */
   const pauses = [2, 5, 30].map((seconds) => [String(seconds), `Every ${seconds} s`]);
@@ -152,6 +160,7 @@ export function sql(visit) {
   const result = resultView(visit);
   const tables = h("div", { class: "stack" });
   let options = "";
+  let commandAdvice = "Run it as the same user.";
   let isAskedFor = true;
 
   const run = visit.repeat(
@@ -173,6 +182,7 @@ export function sql(visit) {
 
   function submit() {
     visit.remember({ ...visit.values, sql: editor.value.trim(), every: every.value });
+    keepDraft();
     isAskedFor = true;
     void run();
   }
@@ -184,6 +194,8 @@ export function sql(visit) {
     const answer = await ask("streams", {}, visit.signal);
     const first = answer.streams.at(0)?.name;
     options = answer.options;
+    if (!answer.is_shared)
+      commandAdvice = "This process does not share its streams, so a command cannot read those.";
     if (first && !editor.value)
       editor.value = `select * from ${quoteName(first)} order by PKEYIDX desc limit 20`;
     show(tables, catalogue(answer.streams));
@@ -207,7 +219,7 @@ export function sql(visit) {
       { class: "row" },
       button("Export CSV", () => visit.attempt(() => exportCsv(text()))),
       button("Copy as command", () =>
-        offerCopy("Command line", "Run it as the same user.", asCommand(text(), options)),
+        offerCopy("Command line", commandAdvice, asCommand(text(), options)),
       ),
       button("Copy as rule", () => offerCopy("Rule", ruleAdvice, asRule(text()))),
     ),

@@ -6,11 +6,12 @@ const mostSeries = 12;
 const mostCategories = 200;
 
 /**
- * Of a timestamp, which is in UTC unless it names a zone, or of epoch seconds. Else NaN.
+ * Of a timestamp, which is in UTC unless it names a zone. Else NaN.
  * @param {string | null} text
+ * @param {boolean} mayBeSeconds Epoch seconds are only told from other numbers by their place.
  */
-function timeIn(text) {
-  if (/^\d{9,10}(\.\d+)?$/.test(text ?? "")) return Number(text) * second;
+function timeIn(text, mayBeSeconds) {
+  if (mayBeSeconds && /^[12]\d{9}(\.\d+)?$/.test(text ?? "")) return Number(text) * second;
   const [, date, time = "00:00", zone = "Z"] =
     /^(\d{4}-\d\d-\d\d)(?:[ T]([\d:.]+)(Z|[-+]\d\d:\d\d)?)?$/.exec(text ?? "") ?? [];
   return Date.parse(`${date}T${time}${zone}`);
@@ -20,14 +21,17 @@ function timeIn(text) {
  * A column of times, or else the first one, runs along the bottom, and each numeric one is a series.
  * Times with one column of names and one of numbers give a series for each name.
  * @param {Result} result
- * @returns {import("../charts.js").Drawing | undefined} Nothing if there are no numbers.
+ * @returns {import("../charts.js").Drawing & {omissions: string[]} | undefined} Nothing if there
+ *   are no numbers.
  */
 export function drawingOf({ columns, rows }) {
   const places = columns.map((_, at) => at);
-  const time = places.find((at) => rows.every((row) => !isNaN(timeIn(row[at]))));
+  const time = places.find((at) =>
+    rows.every((row) => !isNaN(timeIn(row[at], at === 0 && columns.length > 1))),
+  );
   const across = time ?? (rows.length === 1 && isNumeric(rows, 0) ? -1 : 0);
   const others = places.filter((at) => at !== across && columns[at] !== "PKEYIDX");
-  const numeric = others.filter((at) => isNumeric(rows, at)).slice(0, mostSeries);
+  const numeric = others.filter((at) => isNumeric(rows, at));
   if (numeric.length === 0) return undefined;
 
   const shown = time === undefined ? rows.slice(0, mostCategories) : rows;
@@ -36,7 +40,7 @@ export function drawingOf({ columns, rows }) {
     label,
     points: some
       .map((row, place) => ({
-        x: time === undefined ? place : timeIn(row[time]),
+        x: time === undefined ? place : timeIn(row[time], true),
         y: numberIn(row[at]),
       }))
       .filter(({ y }) => !isNaN(y))
@@ -45,11 +49,23 @@ export function drawingOf({ columns, rows }) {
   let series = numeric.map((at) => seriesOf(columns[at], shown, at));
   const name = others.find((at) => at !== numeric[0]);
   if (time !== undefined && others.length === 2 && numeric.length === 1 && name !== undefined) {
-    const names = [...new Set(rows.map((row) => row[name]))].slice(0, mostSeries);
-    /** @param {string | null} each */
-    const rowsOf = (each) => rows.filter((row) => row[name] === each);
-    series = names.map((each) => seriesOf(each ?? "NULL", rowsOf(each), numeric[0]));
+    /** @type {Map<string, typeof rows>} */
+    const byName = new Map(rows.map((row) => [row[name] ?? "NULL", []]));
+    for (const row of rows) byName.get(row[name] ?? "NULL")?.push(row);
+    series = [...byName].map(([each, some]) => seriesOf(each, some, numeric[0]));
   }
   const categories = shown.map((row) => (across < 0 ? "" : (row[across] ?? "NULL").slice(0, 40)));
-  return { series, format: whole, categories: time === undefined ? categories : undefined };
+  return {
+    series: series.slice(0, mostSeries),
+    format: whole,
+    categories: time === undefined ? categories : undefined,
+    omissions: [
+      ...(shown.length < rows.length
+        ? [`The chart has only the first ${mostCategories} rows.`]
+        : []),
+      ...(series.length > mostSeries
+        ? [`The chart has only the first ${mostSeries} of ${series.length} series.`]
+        : []),
+    ],
+  };
 }

@@ -6,21 +6,27 @@ import { h, show } from "../dom.js";
 import { countOf, duration, isNumeric, second, size } from "../format.js";
 import { quoteName } from "../sql_text.js";
 import { addressOf } from "../visit.js";
-import { button, card, empty, faint, menu, values } from "../widgets.js";
+import { button, card, empty, faint, menu, textOf, values } from "../widgets.js";
 
 /** @typedef {import("../visit.js").Visit} Visit */
+
+/**
+ * A browser cannot redraw many more cells each second.
+ * @param {StreamSummary} stream
+ */
+const tailLength = (stream) => Math.min(Math.ceil(2000 / stream.columns.length), 100);
 
 /** @param {StreamSummary} stream */
 const tailQuery = (stream) =>
   `select C_TIME, ${stream.columns.map(quoteName).join(", ")}\n` +
-  `from ${quoteName(stream.name)} order by PKEYIDX desc limit 100`;
+  `from ${quoteName(stream.name)} order by PKEYIDX desc limit ${tailLength(stream)}`;
 
 /**
  * @param {StreamSummary} stream
  * @param {string} column
+ * @param {number} step In seconds.
  */
-function chartQuery(stream, column) {
-  const step = Math.max(stepFor(stream.length, 300), second) / second;
+function chartQuery(stream, column, step) {
   const value = `to_number(${quoteName(column)})`;
   return (
     `select cast(C_TIME / ${step} as integer) * ${step} as time,\n` +
@@ -45,14 +51,14 @@ function columnChart(visit, openStream) {
     const [stream, column] = [openStream(), visit.values.column];
     element.hidden = !stream?.columns.includes(column);
     if (!stream || element.hidden) return;
-    const sql = chartQuery(stream, column);
+    const step = Math.max(stepFor(stream.length, 300), second);
     show(title, `${column} over the window`);
-    link.href = addressOf("sql", { sql, view: "chart" });
-    const { columns, rows } = await ask("sql", { sql }, signal);
-    const series = [1, 2, 3].map((at) => ({
-      label: columns[at],
-      colour: [1, 6, 3][at - 1],
-      points: rows.map((row) => ({ x: Number(row[0]) * second, y: Number(row[at]) })),
+    link.href = addressOf("sql", { sql: chartQuery(stream, column, step / second), view: "chart" });
+    const steps = await ask("series", { stream: stream.name, column, step }, signal);
+    const series = ["average", "least", "most"].map((label, at) => ({
+      label,
+      colour: [1, 6, 3][at],
+      points: steps.map(([x, ...numbers]) => ({ x, y: Number(textOf(numbers[at])) })),
     }));
     chart.draw({ series });
   };
@@ -77,7 +83,7 @@ function streamMenu(all, open) {
 const noStreams = () =>
   empty(
     "There is no stream",
-    "A stream keeps the last minutes of records as a table. Add one to the file, and reload.",
+    "A stream keeps the last minutes of records as a table. Add one to a daemon's file, and reload.",
     "<stream web>\n  from web.**\n  atime 10m\n</stream>",
   );
 
