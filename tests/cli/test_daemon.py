@@ -43,7 +43,7 @@ def test_the_example(start):
 
 
 @pytest.mark.parametrize("page", [
-    "daemon.md", "outputs.md", "rollups.md", "admin.md", "archive.md"])
+    "daemon.md", "outputs.md", "rollups.md", "admin.md", "archive.md", "scaling.md"])
 def test_the_manuals_configuration_is_good(page):
     text = re.search(r"```apache\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
     result = run("check", config(f"{STDIN} | {text}"))

@@ -15,7 +15,7 @@ namespace setsuna::archive {
 
 /// Which entries are wanted. All of it must hold.
 struct Search {
-  /// Of columns that are filters.
+  /// Of columns that are filters. No text is empty.
   std::map<Column, std::string> equal;
   /// Their times are in [start, end).
   int64_t start = 0;

@@ -1,6 +1,7 @@
 #include "block.hpp"
 
 #include <bit>
+#include <span>
 
 #include "setsuna/base/error.hpp"
 
@@ -22,6 +23,20 @@ ColumnPart::ColumnPart(std::string_view bytes, uint32_t entries)
   if (!bytes.empty() &&
       (ends_.size() < entries * sizeof(uint32_t) || end_of(entries - 1) != values_.size()))
     throw Error("a block of the archive is damaged");
+}
+
+// Values mostly differ in their length or their last byte, and that is tested with no branch.
+void ColumnPart::keep_equal(std::string_view text, std::vector<uint32_t>& places) const {
+  size_t kept = 0;
+  for (const uint32_t place : values_.empty() ? std::span<uint32_t>() : std::span(places)) {
+    const uint32_t end = end_of(place);
+    const uint32_t size = end - (place == 0 ? 0 : end_of(place - 1));
+    places[kept] = place;
+    kept += (size == text.size() ? 1U : 0U) &
+            (values_.at(std::max(end, 1U) - 1) == text.back() ? 1U : 0U);
+  }
+  places.resize(kept);
+  if (text.size() > 1) std::erase_if(places, [&](uint32_t place) { return at(place) != text; });
 }
 
 // It searches all the values at once, as most of them do not hold the text.

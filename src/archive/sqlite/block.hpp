@@ -42,6 +42,8 @@ class ColumnPart {
     return values_.substr(start, end_of(index) - start);
   }
 
+  /// Keeps the places whose value is this text, which is not empty.
+  void keep_equal(std::string_view text, std::vector<uint32_t>& places) const;
   /// Sets the mark of each entry whose value holds a text, which is not empty.
   void mark_holders(std::string_view text, std::vector<bool>& marks) const;
 

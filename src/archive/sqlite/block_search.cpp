@@ -46,9 +46,8 @@ Places match(BlockFile& file, const BlockHead& block, const Search& search) {
   keep_in_time(file, block, search, places);
   for (const auto& filter : search.equal) {
     if (filter.first == app || places.empty()) continue;
-    file.read_column(block, filter.first, [&](const ColumnPart& part) {
-      std::erase_if(places, [&](uint32_t place) { return part.at(place) != filter.second; });
-    });
+    file.read_column(block, filter.first,
+                     [&](const ColumnPart& part) { part.keep_equal(filter.second, places); });
   }
   if (!search.keyword.empty() && !places.empty()) keep_holders(file, block, search.keyword, places);
   return places;
