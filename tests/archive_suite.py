@@ -62,6 +62,12 @@ class ArchiveSuite:
         assert reply.pop("message").startswith(message)
         assert reply == {"success": False, "code": -1, "data": None}
 
+    def test_numbers_may_be_texts_or_have_a_point(self, logs):
+        logs.store({"level": 3.0, "logTime": 1640970061000.75},
+                   {"level": "3", "logTime": "1640970061000"}, appId="a")
+        rows = logs.search(appId="a", level=3)["list"]
+        assert [(row["logTime"], row.get("fields")) for row in rows] == [(1640970061000, None)] * 2
+
     def test_it_is_empty_before_its_first_record(self, logs):
         assert logs.search(appId="a") == {"total": 0, "list": []} and logs.monitor("appId") == []
 

@@ -1,8 +1,10 @@
 #include "setsuna/archive/entry_reader.hpp"
 
 #include <absl/strings/match.h>
-#include <absl/strings/numbers.h>
 
+#include <cmath>
+
+#include "setsuna/base/text.hpp"
 #include "setsuna/record/json.hpp"
 #include "setsuna/record/nested.hpp"
 #include "setsuna/record/timestamp.hpp"
@@ -26,11 +28,16 @@ constexpr std::string_view severity_levels = "55543221";
 /// Between values, so that a keyword does not run from one into the next.
 constexpr char value_end = '\x1f';
 
-template <typename Integer>
-std::optional<Integer> integer_in(Field field) {
-  Integer number = 0;
-  const bool is_one = absl::SimpleAtoi({field.text.data(), field.text.size()}, &number);
-  return is_one ? std::optional(number) : std::nullopt;
+/// Also one that is written as a text, or as `3.0`.
+std::optional<double> number_in(Field field) {
+  const std::string_view text = trim(field.text);
+  return is_json_number(text) ? std::optional(first_number(text).real()) : std::nullopt;
+}
+
+std::optional<int32_t> integer_in(Field field) {
+  const auto number = number_in(field);
+  const bool is_one = number && std::abs(*number) <= INT32_MAX && *number == std::floor(*number);
+  return is_one ? std::optional(static_cast<int32_t>(*number)) : std::nullopt;
 }
 
 Text level_named(std::string_view word) {
@@ -41,8 +48,8 @@ Text level_named(std::string_view word) {
 }
 
 Text level_of_severity(Field field) {
-  const auto severity = integer_in<uint32_t>(field);
-  if (!severity || *severity >= severity_levels.size()) return level_named(field.text);
+  const auto severity = integer_in(field);
+  if (!severity || *severity < 0 || *severity >= std::ssize(severity_levels)) return level_named(field.text);
   return severity_levels.substr(*severity, 1);
 }
 
@@ -96,11 +103,11 @@ const Entry& EntryReader::read(const Batch& batch, const Record& record, uint64_
     if (!entry_.texts[tag]) entry_.texts[tag] = batch.tag;
   }
 
-  const auto given = integer_in<int64_t>(left_[plan.log_time]);
-  const bool has_time = given > 0 && has_timestamp(Instant(Duration(*given)));
+  const auto given = checked_span(std::floor(number_in(left_[plan.log_time]).value_or(0)));
+  const bool has_time = given && given->count() > 0 && has_timestamp(Instant(*given));
   if (has_time) left_[plan.log_time] = absent_field;
   const Instant happened = std::chrono::floor<Duration>(batch.event_time(record.index));
-  entry_.rank = {has_time ? *given : happened.time_since_epoch().count(),
+  entry_.rank = {has_time ? given->count() : happened.time_since_epoch().count(),
                  record.batch.time(record.index).time_since_epoch().count(), serial};
   keep_the_rest(record);
   return entry_;
@@ -110,7 +117,7 @@ const Entry& EntryReader::read(const Batch& batch, const Record& record, uint64_
 bool EntryReader::fill(Column column, Field field) {
   entry_.texts[column] = field.text;
   if (column != level) return true;
-  const auto number = integer_in<int32_t>(field);
+  const auto number = integer_in(field);
   entry_.texts[level] = number ? Text(level_ = std::to_string(*number)) : level_named(field.text);
   return number.has_value();
 }

@@ -1,6 +1,5 @@
 #include "setsuna/formats/alisa.hpp"
 
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
 
 #include "json_object.hpp"
@@ -97,10 +96,8 @@ void AlisaBatch::complete(Instant now, Collector& records) const {
     if (own && !own->is_null() && own->text != text)
       records.add(records.scratch() = fmt::format("{}_2", name), *own);
   }
-  int64_t milliseconds = 0;
-  const bool is_time = absl::SimpleAtoi({time.text.data(), time.text.size()}, &milliseconds);
-  records.end_object(
-      event_time(is_time ? static_cast<double>(milliseconds) / 1000 : -1).value_or(now));
+  const double seconds = is_json_number(time.text) ? first_number(time.text).real() / 1000 : -1;
+  records.end_object(event_time(seconds).value_or(now));
 }
 
 }  // namespace setsuna
