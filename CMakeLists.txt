@@ -24,6 +24,4 @@ if(SETSUNA_TESTS)
   add_subdirectory(bench)
 endif()
 
-install(TARGETS setsuna)
-install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS)
+add_subdirectory(packaging)

@@ -49,7 +49,8 @@ Text level_named(std::string_view word) {
 
 Text level_of_severity(Field field) {
   const auto severity = integer_in(field);
-  if (!severity || *severity < 0 || *severity >= std::ssize(severity_levels)) return level_named(field.text);
+  if (!severity || *severity < 0 || *severity >= std::ssize(severity_levels))
+    return level_named(field.text);
   return severity_levels.substr(*severity, 1);
 }
 
