@@ -1,5 +1,7 @@
 #include "mailbox.hpp"
 
+#include "setsuna/base/text.hpp"
+
 namespace setsuna::cluster {
 namespace {
 
@@ -7,6 +9,7 @@ using Lock = std::unique_lock<std::mutex>;
 
 /// In one round, so that heartbeats and other rollups are not kept waiting.
 constexpr size_t enough_shares = 1000;
+constexpr size_t enough_bytes = 4UL << 20;
 
 }  // namespace
 
@@ -16,6 +19,11 @@ void Mailbox::offer(std::vector<Offer> offers) {
   std::ranges::move(offers, std::back_inserter(offers_));
   is_busy_ = true;
   bell_->ring();
+}
+
+bool Mailbox::is_settled() const {
+  const Lock lock(mutex_);
+  return link_ == Link::up && !news_.wants_all_shares && !is_busy_ && has_found_none_due_;
 }
 
 void Mailbox::decide(const std::string& task, Decision decision) {
@@ -29,8 +37,9 @@ void Mailbox::set_tasks(std::vector<std::string> tasks) {
   if (!news_.wants_all_shares) tasks_ = std::move(tasks);
 }
 
-void Mailbox::release() {
+void Mailbox::release(bool is_done) {
   const Lock lock(mutex_);
+  if (!is_done) lease_->tasks.clear();
   is_released_ = true;
   bell_->ring();
 }
@@ -41,7 +50,7 @@ Pool::News Mailbox::take_news() {
   return std::exchange(news_, {});
 }
 
-bool Mailbox::catch_up(Duration horizon, Duration deadline) {
+bool Mailbox::catch_up(std::optional<Duration> horizon, Duration deadline) {
   Lock lock(mutex_);
   horizon_ = horizon;
   bell_->ring();
@@ -59,6 +68,7 @@ void Mailbox::reset(Link link) {
   edition_.clear();
   const Lock lock(mutex_);
   link_ = link;
+  has_found_none_due_ = false;
   offers_.clear();
   tasks_.clear();
   unsent_decisions_ = decisions_;
@@ -71,8 +81,13 @@ Mailbox::Errands Mailbox::take_errands() {
   const Lock lock(mutex_);
   Errands errands{
       .decisions = std::exchange(unsent_decisions_, {}), .horizon = horizon_, .round = ++rounds_};
-  for (size_t shares = 0; !offers_.empty() && shares < enough_shares; offers_.pop_front())
-    shares += errands.offers.emplace_back(std::move(offers_.front())).shares.size();
+  for (size_t shares = 0, bytes = 0;
+       !offers_.empty() && shares < enough_shares && bytes < enough_bytes; offers_.pop_front()) {
+    for (const Share& share : errands.offers.emplace_back(std::move(offers_.front())).shares) {
+      ++shares;
+      bytes += share.totals.size();
+    }
+  }
   if (is_released_) errands.done = lease_;
   // Rows could lack the shares that are still to be stored.
   if ((!lease_ || is_released_) && offers_.empty()) errands.tasks = tasks_;
@@ -87,7 +102,16 @@ int64_t Mailbox::serve(Redis& redis) {
   const Errands errands = take_errands();
   std::optional<Decisions> decisions =
       exchange_decisions(redis, rollup_, errands.decisions, edition_);
-  const int64_t changed = store(redis, rollup_, errands.offers);
+  const auto [changed, outdated] = store(redis, rollup_, errands.offers);
+  if (outdated > 0) {
+    setbacks_.add(
+        fmt::format("rollup {}: Redis has later totals of this node than it has itself, for {}, so "
+                    "what it adds "
+                    "to those is hidden\n  its state has gone back, as by a backup or a loss of "
+                    "power; stop it, "
+                    "and give it an empty state_dir",
+                    rollup_, count_of(outdated, "group")));
+  }
   if (errands.done) cluster::release(redis, rollup_, *errands.done);
   Lease lease =
       errands.tasks.empty() ? Lease() : claim(redis, rollup_, errands.tasks, errands.horizon);
@@ -97,6 +121,7 @@ int64_t Mailbox::serve(Redis& redis) {
     lease_.reset();
     is_released_ = false;
   }
+  has_found_none_due_ = !lease.end.empty() && lease.claim.rows.empty();
   if (!lease.claim.rows.empty()) {
     news_.claim = std::exchange(lease.claim, {});
     lease_ = std::move(lease);

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "scripts.hpp"
+#include "setsuna/base/report.hpp"
 
 namespace setsuna::cluster {
 
@@ -38,12 +39,13 @@ class Mailbox final : public Pool {
 
   void offer(std::vector<Offer> offers) override;
   [[nodiscard]] bool is_busy() const override { return is_busy_; }
+  [[nodiscard]] bool is_settled() const override;
   void decide(const std::string& task, Decision decision) override;
   void set_tasks(std::vector<std::string> tasks) override;
-  void release() override;
+  void release(bool is_done) override;
   [[nodiscard]] bool has_news() const override { return has_news_; }
   News take_news() override;
-  bool catch_up(Duration horizon, Duration deadline) override;
+  bool catch_up(std::optional<Duration> horizon, Duration deadline) override;
 
   // For the other thread.
 
@@ -75,8 +77,9 @@ class Mailbox final : public Pool {
   const std::shared_ptr<Bell> bell_;
   /// Of the decisions that were last fetched.
   std::string edition_;
+  RepeatedFault setbacks_{"stores of outdated shares"};
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable changed_;
   Link link_ = Link::unknown;
   std::deque<Offer> offers_;
@@ -87,6 +90,7 @@ class Mailbox final : public Pool {
   /// From its claim until it has been given back.
   std::optional<Lease> lease_;
   bool is_released_ = false;
+  bool has_found_none_due_ = false;
   std::optional<Duration> horizon_;
   /// How many calls of `serve` have begun, and the last that has left nothing to store.
   int64_t rounds_ = 0;

@@ -11,9 +11,18 @@ namespace {
 
 constexpr Duration patience = std::chrono::seconds(5);
 
+class Refusal : public Error {
+ public:
+  explicit Refusal(std::string_view answer)
+      : Error("it answers {}", excerpt(answer)),
+        code(excerpt(answer.substr(0, answer.find(' ')))) {}
+
+  std::string code;
+};
+
 void flatten(const redisReply& reply, Redis::Reply& texts) {
   switch (reply.type) {
-    case REDIS_REPLY_ERROR: throw Error("it answers {}", excerpt({reply.str, reply.len}));
+    case REDIS_REPLY_ERROR: throw Refusal({reply.str, reply.len});
     case REDIS_REPLY_INTEGER: return texts.push_back(std::to_string(reply.integer));
     case REDIS_REPLY_NIL: return texts.push_back("");
     case REDIS_REPLY_ARRAY:
@@ -32,7 +41,12 @@ Redis::Redis(const RedisSettings& settings, const StopFlag& stop)
           settings.has_tls ? std::optional(TcpClient::Tls{settings.authorities}) : std::nullopt,
           stop),
       reader_(redisReaderCreate(), redisReaderFree) {
-  if (settings.password) ask({"AUTH", settings.user.value_or("default"), *settings.password});
+  try {
+    if (settings.password) ask({"AUTH", settings.user.value_or("default"), *settings.password});
+  } catch (const Refusal& refusal) {
+    // The rest may repeat the password.
+    throw Error("it refuses the password with {}", refusal.code);
+  }
   check_arrangement();
   if (settings.database != 0) ask({"SELECT", std::to_string(settings.database)});
 }

@@ -1,5 +1,7 @@
 #include "scripts.hpp"
 
+#include <array>
+
 #include "setsuna/cluster/node.hpp"
 
 namespace setsuna::cluster {
@@ -24,9 +26,9 @@ local function after(milliseconds) return string.format('%.0f', now + millisecon
 local function number(value) return tonumber(string.match(value, '^%d+')) end
 local function raise(key, field, value)
   local old = redis.call('HGET', key, field)
-  if old and number(old) >= number(value) then return false end
-  redis.call('HSET', key, field, value)
-  return true
+  local rise = old and number(value) - number(old) or 1
+  if rise > 0 then redis.call('HSET', key, field, value) end
+  return rise
 end
 local start = ARGV[1]
 )";
@@ -47,26 +49,39 @@ end
 return reply
 )";
 
+// A bucket is one hash, so that all its shares expire together. A row is the length of its bucket's
+// name, a space, that name and its group.
 constexpr std::string_view store_script = R"(
-local task, author, due, order, life, settling = start .. ARGV[2], ARGV[3], after(ARGV[4]), unpack(ARGV, 5, 7)
-local changed = 0
-for i = 8, #ARGV, 2 do
-  local key = task .. ':row:' .. ARGV[i]
-  if raise(key, author, ARGV[i + 1]) then
-    if life ~= '0' then redis.call('PEXPIRE', key, life) end
-    redis.call('ZADD', task .. ':due', order, due, ARGV[i])
-    changed = changed + 1
-  end
+local task, name, author, kind, timing, delay, life, settling = unpack(ARGV, 2, 9)
+local due, bucket = start .. task .. ':due', start .. task .. ':bucket:' .. name
+if timing == 'all' then
+  redis.call('ZUNIONSTORE', due, 1, due, 'WEIGHTS', 0)
+  return {0, 0}
 end
-if changed > 0 and settling ~= '0' then redis.call('SET', start .. 'settling', '', 'PX', settling) end
-return changed
+local authors = redis.call('HGET', bucket, 'authors') or ''
+if not string.find(authors, author, 1, true) then
+  redis.call('HSET', bucket, 'authors', authors .. author .. ' ')
+end
+if kind ~= 'old' then redis.call('HSET', bucket, 'news', '') end
+local has_news, when = redis.call('HEXISTS', bucket, 'news') == 1, after(delay)
+local changed, outdated = 0, 0
+for i = 10, #ARGV, 2 do
+  local rise = raise(bucket, author .. ARGV[i], ARGV[i + 1])
+  if rise > 0 and has_news then redis.call('ZADD', due, timing, when, #name .. ' ' .. name .. ARGV[i]) end
+  if rise > 0 then changed = changed + 1 elseif rise < 0 then outdated = outdated + 1 end
+end
+if life ~= '0' and redis.call('PTTL', bucket) < tonumber(life) then
+  redis.call('PEXPIRE', bucket, life)
+end
+if changed > 0 and kind ~= 'fresh' then redis.call('SET', start .. 'settling', '', 'PX', settling) end
+return {changed, outdated}
 )";
 
 // A row that changes while it is held is due again, and waits for the release.
 constexpr std::string_view claim_script = R"(
 local horizon, ends, rows, bytes = ARGV[2], after(ARGV[3]), tonumber(ARGV[4]), tonumber(ARGV[5])
-local reply = {ends}
-if horizon == '0' and redis.call('EXISTS', start .. 'settling') == 1 then return reply end
+local reply, authors = {ends}, {}
+if horizon == '0' and redis.call('EXISTS', start .. 'settling') == 1 then return {''} end
 for i = 6, #ARGV do
   local task = start .. ARGV[i]
   local due, held = task .. ':due', task .. ':held'
@@ -78,9 +93,18 @@ for i = 6, #ARGV do
   for _, row in ipairs(redis.call('ZRANGE', due, 0, after(horizon), 'BYSCORE', 'LIMIT', 0, most)) do
     if redis.call('ZADD', held, 'NX', ends, row) == 1 then
       redis.call('ZREM', due, row)
-      local shares = redis.call('HGETALL', task .. ':row:' .. row)
-      table.insert(reply, {ARGV[i], row, #shares / 2, shares})
-      for _, text in ipairs(shares) do bytes = bytes - #text end
+      local size, rest = string.match(row, '^(%d+) (.*)$')
+      local name, group, shares = string.sub(rest, 1, size), string.sub(rest, size + 1), {}
+      local bucket = task .. ':bucket:' .. name
+      authors[bucket] = authors[bucket] or redis.call('HGET', bucket, 'authors') or ''
+      for author in string.gmatch(authors[bucket], '%x+') do
+        local share = redis.call('HGET', bucket, author .. group)
+        if share then
+          table.insert(shares, share)
+          bytes = bytes - #share
+        end
+      end
+      table.insert(reply, {ARGV[i], name, group, #shares, shares})
       rows = rows - 1
       if rows == 0 or bytes < 0 then return reply end
     end
@@ -92,7 +116,7 @@ return reply
 constexpr std::string_view decide_script = R"(
 local tasks, edition = start .. 'tasks', start .. 'edition'
 for i = 3, #ARGV, 2 do
-  if raise(tasks, ARGV[i], ARGV[i + 1]) then redis.call('SET', edition, after(0)) end
+  if raise(tasks, ARGV[i], ARGV[i + 1]) > 0 then redis.call('SET', edition, after(0)) end
 end
 local present = redis.call('GET', edition) or '0'
 return {present, present ~= ARGV[2] and redis.call('HGETALL', tasks) or {}}
@@ -130,21 +154,27 @@ void leave(Redis& redis, const std::string& node) {
   redis.ask({"HDEL", fmt::format("{}nodes", key_start), node});
 }
 
-int64_t store(Redis& redis, const std::string& rollup, const std::vector<Pool::Offer>& offers) {
+Stored store(Redis& redis, const std::string& rollup, const std::vector<Pool::Offer>& offers) {
+  constexpr std::array kinds{"fresh", "repeat", "old"};
+  constexpr std::array timings{"LT", "GT", "all"};
   std::vector<Redis::Command> commands;
   for (const Pool::Offer& offer : offers) {
-    Redis::Command& command = commands.emplace_back(
-        call(store_script, {start_for(rollup), offer.task, offer.author, text_of(offer.delay),
-                            offer.postpones ? "GT" : "LT", text_of(offer.life),
-                            text_of(offer.is_repeat ? settling_time : 0s)}));
-    for (const auto& [row, version, totals] : offer.shares) {
-      command.push_back(row);
+    Redis::Command& command = commands.emplace_back(call(
+        store_script,
+        {start_for(rollup), offer.task, offer.bucket, offer.author,
+         kinds.at(static_cast<size_t>(offer.kind)), timings.at(static_cast<size_t>(offer.timing)),
+         text_of(offer.delay), text_of(offer.life), text_of(settling_time)}));
+    for (const auto& [group, version, totals] : offer.shares) {
+      command.push_back(group);
       command.push_back(with_version(version, totals));
     }
   }
-  int64_t changed = 0;
-  for (const Redis::Reply& reply : redis.ask_all(commands)) changed += std::stoll(reply.at(0));
-  return changed;
+  Stored stored;
+  for (const Redis::Reply& reply : redis.ask_all(commands)) {
+    stored.changed += std::stoll(reply.at(0));
+    stored.outdated += std::stoll(reply.at(1));
+  }
+  return stored;
 }
 
 Lease claim(Redis& redis, const std::string& rollup, const std::vector<std::string>& tasks,
@@ -159,11 +189,10 @@ Lease claim(Redis& redis, const std::string& rollup, const std::vector<std::stri
   for (size_t next = 1; next < reply.size();) {
     Pool::Claim::Row& row = lease.claim.rows.emplace_back();
     lease.tasks.insert(row.task = reply[next++]);
-    row.row = reply.at(next++);
-    std::map<std::string_view, const std::string*> by_author;
-    for (int64_t left = std::stoll(reply.at(next++)); left > 0; --left, next += 2)
-      by_author[reply.at(next)] = &reply.at(next + 1);
-    for (const auto& [author, share] : by_author) row.shares.push_back(without_version(*share));
+    row.bucket = reply.at(next++);
+    row.group = reply.at(next++);
+    for (int64_t left = std::stoll(reply.at(next++)); left > 0; --left)
+      row.shares.push_back(without_version(reply.at(next++)));
   }
   return lease;
 }

@@ -23,12 +23,17 @@ struct Heartbeat {
 Heartbeat beat(Redis& redis, const std::string& node, const std::string& text);
 void leave(Redis& redis, const std::string& node);
 
-/// Returns how many shares have changed.
-int64_t store(Redis& redis, const std::string& rollup, const std::vector<Pool::Offer>& offers);
+/// How many shares have changed, and how many Redis has in a later version than was offered.
+struct Stored {
+  int64_t changed = 0;
+  int64_t outdated = 0;
+};
+Stored store(Redis& redis, const std::string& rollup, const std::vector<Pool::Offer>& offers);
 
 struct Lease {
   Pool::Claim claim;
   // What `release` needs: the tasks of its rows, and the time at which it ends, which no other has.
+  // That is empty if no row may be claimed at present.
   std::set<std::string> tasks;
   std::string end;
 };

@@ -315,7 +315,7 @@ void Engine::wake_rollups() {
 
 void Engine::settle(Rollup& rollup) {
   if (!rollup.has_pool()) return;
-  if (rollup.awaits_commit() && save_now()) rollup.committed();
+  if (rollup.awaits_commit() && !ledger().has_failed() && save_now()) rollup.committed();
   rollup.set_room(!ledger().is_full());
 }
 

@@ -34,6 +34,8 @@ class Ledger {
   bool save_now();
   /// When that will be, on the steady clock.
   [[nodiscard]] std::optional<Duration> due() const { return due_; }
+  /// The last commit has, and `save` tries again in time.
+  [[nodiscard]] bool has_failed() const { return has_failed_; }
   /// Whether records that it has been given cannot be written.
   [[nodiscard]] bool is_failing() const { return has_failed_ && unwritten_bytes() > 0; }
   /// Whether inputs must wait for it.

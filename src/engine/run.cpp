@@ -57,11 +57,9 @@ class Runner final : Desk {
     for (const auto& source : sources_of(engine_.wiring())) source->open();
     if (attendant_ != nullptr) admin_ = attendant_->open();
     engine_.start(wall_time());
-    start_sources();
     show_exhibit(pipeline_);
-    if (cluster_)
-      cluster_->start(
-          {[this] { return control_.exhibit()->describe_node(); }, [this] { inbox_.nudge(); }});
+    if (cluster_) start_cluster();
+    start_sources();
     if (attendant_ != nullptr)
       attending_ =
           std::async(std::launch::async, [this] { attendant_->run(control_, attendant_stop_); });
@@ -114,6 +112,15 @@ class Runner final : Desk {
     node_id_.emplace(engine_.ledger().store());
     cluster_.emplace(process.cluster->redis);
     engine_.set_pools([this](const std::string& rollup) { return cluster_->join(rollup); });
+  }
+
+  /// A new node would otherwise take records before it knows the tasks that they count for.
+  void start_cluster() {
+    cluster_->start(
+        {[this] { return control_.exhibit()->describe_node(); }, [this] { inbox_.nudge(); }});
+    const Duration deadline = steady_time() + std::chrono::seconds(3);
+    for (Rollup* rollup : rollups()) rollup->learn_tasks(now(), deadline);
+    engine_.idle(wall_time());
   }
 
   void show_exhibit(const Pipeline& present) {

@@ -69,10 +69,10 @@ void read(const state::Note& note, Group& group) {
     *group.last = {times.first, state::read_frames(note.at(2)).batches.at(0), times.second};
 }
 
-Pool::Share share_of(std::string row, const state::Note& note) {
+Pool::Share share_of(std::string group, const state::Note& note) {
   std::string_view saved = note.at(0);
   take_integer(saved);
-  Pool::Share share{std::move(row), take_integer(saved)};
+  Pool::Share share{std::move(group), take_integer(saved)};
   for (const std::string& text : note) append_key(share.totals, Value(text));
   return share;
 }
@@ -167,23 +167,25 @@ void BucketFile::save(Bucket& bucket) {
   if (bucket.unsent.empty()) notebook_.put(listing(), {""});
 }
 
+std::string BucketFile::id_of(const Bucket& bucket) { return spell_id(bucket); }
+
 std::vector<Pool::Share> BucketFile::shares_of(const Bucket& bucket) {
-  const std::string id = spell_id(bucket);
   std::vector<Pool::Share> shares;
   shares.reserve(bucket.unsent.size());
   for (const Bucket::Entry* entry : bucket.unsent)
-    shares.push_back(share_of(id + entry->key, note_of(entry->kept)));
+    shares.push_back(share_of(entry->key, note_of(entry->kept)));
   return shares;
 }
 
 void BucketFile::read_shares(
-    std::string& from, size_t count,
+    std::string& from,
     const std::function<void(const Bucket&, std::vector<Pool::Share>)>& visit) const {
   const std::string prefix = task_key_ + group_note;
   std::map<std::string, std::vector<Pool::Share>> by_id;
-  for (const auto& [key, note] : notebook_.read_some(prefix, from, count)) {
+  for (const auto& [key, note] : notebook_.read_some(prefix, from)) {
     std::string_view row = std::string_view(key).substr(prefix.size());
-    by_id[take_id(row)].push_back(share_of(key.substr(prefix.size()), note));
+    const std::string id = take_id(row);
+    by_id[id].push_back(share_of(std::string(row), note));
   }
   for (auto& [id, shares] : by_id) {
     Bucket bucket;
@@ -192,21 +194,19 @@ void BucketFile::read_shares(
   }
 }
 
-void BucketFile::merge(std::string_view row, const std::vector<std::string>& shares,
-                       std::map<std::string, Bucket>& buckets) const {
+void BucketFile::merge(const Pool::Claim::Row& row, std::map<std::string, Bucket>& buckets) const {
   // It has expired while it was due.
-  if (shares.empty()) return;
+  if (row.shares.empty()) return;
   Group group;
   start(group);
-  for (std::string_view totals : shares) {
+  for (std::string_view totals : row.shares) {
     state::Note note;
     while (!totals.empty()) note.push_back(to_text(take_value(totals)));
     read(note, group);
   }
-  const std::string id = take_id(row);
-  Bucket& bucket = buckets[id];
-  name(bucket, id);
-  bucket.unsent.emplace_back(bucket.groups.find_or_add(row).first)->kept = std::move(group);
+  Bucket& bucket = buckets[row.bucket];
+  name(bucket, row.bucket);
+  bucket.unsent.emplace_back(bucket.groups.find_or_add(row.group).first)->kept = std::move(group);
 }
 
 void BucketFile::purge(Instant until) {

@@ -35,17 +35,18 @@ class BucketFile {
   /// With the groups that have changed.
   void save(Bucket& bucket);
 
-  // A share is a group's note, and its row is that note's key.
+  // A share is a group's note.
+
+  static std::string id_of(const Bucket& bucket);
 
   /// Of the groups that are unsent.
   std::vector<Pool::Share> shares_of(const Bucket& bucket);
-  /// Gives about so many groups that have been saved, with buckets that hold none of them. `from`
+  /// Gives the next few groups that have been saved, with buckets that hold none of them. `from`
   /// is empty at the start, and again at the end.
-  void read_shares(std::string& from, size_t count,
+  void read_shares(std::string& from,
                    const std::function<void(const Bucket&, std::vector<Pool::Share>)>& visit) const;
   /// Adds a group that is unsent to one of the buckets, which it may add.
-  void merge(std::string_view row, const std::vector<std::string>& shares,
-             std::map<std::string, Bucket>& buckets) const;
+  void merge(const Pool::Claim::Row& row, std::map<std::string, Bucket>& buckets) const;
 
   /// Erases those that had ended, and last changed, by a time.
   void purge(Instant until);

@@ -16,6 +16,12 @@ class PoolMember {
  public:
   using Send = std::function<void(Task&, Bucket&)>;
 
+  /// Rows with no news since then have been sent, going by the notes of a rollup that has had a
+  /// pool. None if it has not.
+  static std::optional<Instant> sent_until(const state::Notebook& notebook);
+  /// For one that now goes on without: it takes back the groups whose rows may not have been sent.
+  static void leave(const state::Notebook& notebook, TaskList& tasks);
+
   /// The rest outlives it.
   PoolMember(std::shared_ptr<Pool> pool, const RollupSettings& settings,
              const state::Notebook& notebook, TaskList& tasks);
@@ -26,6 +32,11 @@ class PoolMember {
   /// Whether groups had better go on gathering their changes.
   [[nodiscard]] bool is_busy() const { return !offers_.empty() || pool_->is_busy(); }
 
+  [[nodiscard]] Instant sent_until() const { return sent_until_; }
+  /// Before the offers of a flush.
+  void start_flush(Instant now);
+  /// Its rows do not wait for their periods to end.
+  void end_task(const Task& task);
   /// The groups that are unsent, which then count as sent. They must be saved before the commit.
   void offer(Task& task, Bucket& bucket, Instant now, bool is_last);
   /// Gives `send` buckets of merged groups.
@@ -48,7 +59,7 @@ class PoolMember {
   /// One that has been removed is made anew. Null if there is no such task.
   [[nodiscard]] std::shared_ptr<Task> task_of(const std::string& key) const;
   void add_offers(Task& task, std::vector<Pool::Share> shares, Pool::Offer terms);
-  [[nodiscard]] Pool::Offer terms_for(const Bucket& bucket, Instant now) const;
+  [[nodiscard]] Pool::Offer terms_for(const Bucket& bucket, Instant now, bool waits) const;
   [[nodiscard]] Duration grace() const;
   void tell_tasks() const;
 
@@ -58,7 +69,12 @@ class PoolMember {
   TaskList& tasks_;
 
   std::vector<Pool::Offer> offers_;
-  bool has_claim_ = false;
+  /// Those that `end_task` has made, until they are known to have arrived.
+  std::vector<Pool::Offer> endings_;
+  /// If it has one: whether all its rows have been made.
+  std::optional<bool> claim_;
+  Instant sent_until_;
+  std::optional<Instant> last_flush_;
   bool awaits_commit_ = false;
   bool has_room_ = true;
   /// The tasks whose groups are yet to be repeated, and how far the first has come.

@@ -52,16 +52,24 @@ Rollup::~Rollup() { misses_.summarize(); }
 
 void Rollup::open(state::Store& store, state::Log& log, std::shared_ptr<Pool> pool, Instant now) {
   log_ = &log;
-  start(store, now);
-  if (!pool) return;
-  orders_ = std::make_unique<TaskOrders>(*notebook_, *pool, *tasks_);
+  notebook_.emplace(store, name_).erase(absence_note);
+  replay(now);
+  if (!pool) {
+    PoolMember::leave(*notebook_, *tasks_);
+    start(now);
+    save(now);
+    return purge(now);
+  }
   member_ = std::make_unique<PoolMember>(std::move(pool), settings_, *notebook_, *tasks_);
-  plan_flush(now);
+  start(now);
+  orders_ = std::make_unique<TaskOrders>(*notebook_, member_->pool(), *tasks_, now);
 }
 
 void Rollup::open(Instant now) {
   scratch_.open_temporary();
-  start(scratch_, now);
+  notebook_.emplace(scratch_, name_);
+  load();
+  start(now);
 }
 
 void Rollup::tell_of_absence(const std::string& name, const state::Notebook& notebook) {
@@ -72,9 +80,7 @@ void Rollup::tell_of_absence(const std::string& name, const state::Notebook& not
       name));
 }
 
-void Rollup::start(state::Store& store, Instant now) {
-  notebook_.emplace(store, name_).erase(absence_note);
-  log_ != nullptr ? replay(now) : load();
+void Rollup::start(Instant now) {
   take_fixed_tasks(now);
   if (settings_.emit != Emit::at_end) plan_flush(now);
   take_stock();
@@ -176,7 +182,9 @@ void Rollup::plan_flush(Instant now) {
 void Rollup::wake(Instant now) {
   if (member_) take_news(now);
   const bool flushes = now >= next_flush_ && !(member_ && member_->is_busy());
+  if (member_) member_->repeat_some(now);
   if (flushes) {
+    if (member_) member_->start_flush(now);
     plan_flush(now);
     flush(now, Flush::usual,
           [&](const Task& /*task*/, const Bucket& bucket) { return is_due(bucket, now); });
@@ -186,9 +194,9 @@ void Rollup::wake(Instant now) {
   }
   if (flushes || has_long_log()) {
     save(now);
+    purge(now);
     take_stock();
   }
-  if (member_) member_->repeat_some(now);
 }
 
 bool Rollup::close(Instant now, Sequel sequel) {
@@ -199,7 +207,7 @@ bool Rollup::close(Instant now, Sequel sequel) {
                                        (sequel == Sequel::exit && bucket.period.end <= now);
                               });
   if (log_ != nullptr) save(now);
-  return member_ ? close_pool(now) : has_sent;
+  return member_ ? close_pool(now, sequel) : has_sent;
 }
 
 /// Returns whether it has chosen any bucket. A pool gets all, and knows when their rows are due.
@@ -229,12 +237,19 @@ void Rollup::send_rows(Task& task, Bucket& bucket, Instant now) {
 
 void Rollup::save(Instant now) {
   for (const TaskList::Entry& entry : tasks_->entries()) {
-    if (!entry.task) continue;
-    entry.task->totals().save(now, log_ != nullptr);
-    entry.task->totals().purge(now - settings_.retain);
+    if (entry.task) entry.task->totals().save(now, log_ != nullptr);
   }
-  tasks_->purge(now - settings_.retain);
   log_ != nullptr ? log_->cut() : scratch_.commit();
+}
+
+/// It has just been saved. With a pool, what has been offered may not have been sent yet.
+void Rollup::purge(Instant now) {
+  const Instant until = std::min(now - settings_.retain, member_ ? member_->sent_until() : now);
+  for (const TaskList::Entry& entry : tasks_->entries()) {
+    if (entry.task) entry.task->totals().purge(until);
+  }
+  tasks_->purge(until);
+  if (member_) member_->stir();
 }
 
 void Rollup::take_stock() {
@@ -279,6 +294,7 @@ void Rollup::save_change(const TaskList::Entry& entry, Instant now) {
 void Rollup::remove(TaskList::Entry& entry, Instant now) {
   flush(now, Flush::usual,
         [&](const Task& task, const Bucket& /*bucket*/) { return &task == entry.task.get(); });
+  if (member_) member_->end_task(*entry.task);
   entry.task->totals().save(now, true);
   entry.task.reset();
   entry.state = State::removed;

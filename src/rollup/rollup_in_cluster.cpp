@@ -13,6 +13,10 @@ void Rollup::committed() { member_->committed(); }
 
 void Rollup::set_room(bool has_room) { member_->set_room(has_room); }
 
+void Rollup::learn_tasks(Instant now, Duration deadline) {
+  if (member_->pool().catch_up(std::nullopt, deadline)) wake(now);
+}
+
 void Rollup::take_news(Instant now) {
   const Pool::News news = member_->pool().take_news();
   if (news.decisions) obey_orders(*news.decisions, now);
@@ -46,10 +50,16 @@ void Rollup::obey_orders(const Pool::Decisions& decisions, Instant now) {
 }
 
 /// Returns whether there is more to do after the next commit.
-bool Rollup::close_pool(Instant now) {
-  if (has_left_pool_) return false;
+bool Rollup::close_pool(Instant now, Sequel sequel) {
+  if (standing_ == Standing::gone) return false;
+  if (std::exchange(standing_, Standing::leaving) == Standing::member &&
+      sequel == Sequel::nothing) {
+    for (const TaskList::Entry& entry : tasks_->entries()) {
+      if (entry.task) member_->end_task(*entry.task);
+    }
+  }
   if (!member_->catch_up()) {
-    has_left_pool_ = true;
+    standing_ = Standing::gone;
     report(
         fmt::format("{}: the cluster may lack some of its totals until it next runs here", name_));
     return false;

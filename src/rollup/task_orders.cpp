@@ -25,13 +25,22 @@ TaskOrders::Order read(const std::string& key, std::string_view text) {
 
 }  // namespace
 
-TaskOrders::TaskOrders(const state::Notebook& notebook, Pool& pool, TaskList& tasks)
+TaskOrders::TaskOrders(const state::Notebook& notebook, Pool& pool, TaskList& tasks, Instant now)
     : notebook_(notebook), pool_(pool) {
   for (const auto& [key, note] : notebook_.read(std::string(order_note)))
     known_[key.substr(order_note.size())] = {std::stoll(note.at(0)), note.at(1)};
   for (const auto& [key, decision] : known_) pool_.decide(key, decision);
   for (const TaskList::Entry& entry : tasks.entries()) {
-    if (entry.task && !entry.is_fixed && !known_.contains(entry.key)) give(entry, entry.since);
+    const auto known = known_.find(entry.key);
+    const bool is_by_hand = entry.task && !entry.is_fixed;
+    if (known == known_.end()) {
+      if (is_by_hand) give(entry, entry.since);
+      continue;
+    }
+    const Order last = read(entry.key, known->second.text);
+    if (is_by_hand ? !last.is_for_all || last.state != entry.state
+                   : !entry.task && last.is_for_all && last.state != State::removed)
+      give(entry, now);
   }
 }
 

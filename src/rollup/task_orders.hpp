@@ -18,8 +18,9 @@ class TaskOrders {
     bool is_for_all;
   };
 
-  /// Both outlive it. The tasks that were added by hand before there was a pool are now for all.
-  TaskOrders(const state::Notebook& notebook, Pool& pool, TaskList& tasks);
+  /// Both outlive it. What has become of tasks while there was no pool, or by a change of
+  /// the file, is now an order.
+  TaskOrders(const state::Notebook& notebook, Pool& pool, TaskList& tasks, Instant now);
 
   /// A person has changed it here.
   void give(const TaskList::Entry& entry, Instant now);

@@ -50,6 +50,18 @@ void Totals::start(const Bucket& bucket, Bucket::Entry& entry) {
   if (bucket.is_partial) file_.load(bucket, entry);
 }
 
+void Totals::unsend(Instant since) {
+  const auto mark = [&](const Bucket& saved, const std::vector<Pool::Share>& shares) {
+    if (saved.last_news() < since) return;
+    Bucket* const bucket = find_bucket(series_of(saved.app).at(saved.span), saved.period.start);
+    if (bucket == nullptr) return;
+    for (const Pool::Share& share : shares) change(*bucket, share.group, bucket->changed);
+  };
+  std::string from;
+  do file_.read_shares(from, mark);
+  while (!from.empty());
+}
+
 std::vector<Bucket*> Totals::buckets() {
   std::vector<Bucket*> found;
   for (auto& [app, all] : by_app_) {

@@ -43,6 +43,9 @@ class Totals {
     return group;
   }
 
+  /// Makes all the saved groups unsent, of the buckets that have had news since a time.
+  void unsend(Instant since);
+
   [[nodiscard]] BucketFile& file() { return file_; }
   /// Those in memory.
   [[nodiscard]] std::vector<Bucket*> buckets();

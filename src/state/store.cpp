@@ -145,12 +145,19 @@ Notes Store::read(const Range& range) {
   return notes;
 }
 
-std::string Store::key_after(const Range& range, size_t count) {
-  std::string key;
-  run_on(
-      "select key", range, [&](auto row) { key = row[0]; },
-      fmt::format(" order by key limit 1 offset {}", count));
-  return key;
+std::string Store::end_of_page(const Range& range) {
+  constexpr int64_t most_notes = 1000;
+  constexpr int64_t most_bytes = 4 << 20;
+  std::string end;
+  int64_t notes = 0;
+  int64_t bytes = 0;
+  const auto count = [&](auto row) {
+    if (end.empty() && (notes++ == most_notes || bytes >= most_bytes)) end = row[0];
+    bytes += std::stoll(std::string(row[1]));
+  };
+  run_on("select key, length(note)", range, count,
+         fmt::format(" order by key limit {}", most_notes + 1));
+  return end;
 }
 
 std::vector<std::string> Store::unclaimed() {

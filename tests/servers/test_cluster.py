@@ -3,6 +3,8 @@
 import json
 import os
 import random
+import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -163,6 +165,72 @@ def test_emit_final_waits_for_the_end_though_a_node_leaves(start, redis):
     assert time.time() > end and [row["n"] for row in sent()] == [2]
 
 
+def test_totals_are_kept_past_retain_until_their_rows_have_been_sent(start, redis):
+    node = Node(start, "a", redis, "sql select count(*) as n from t group by k | retain 100ms")
+    redis.__exit__()
+    assert node.send({"k": 1, "time": 1000})
+    time.sleep(1)
+    node.kill()
+    node.again()
+    time.sleep(1)
+    redis.start()
+    wait_until(lambda: counts() == {1: 1})
+
+
+def test_all_shares_of_a_period_expire_together_and_after_the_nodes_own(start, redis):
+    node = Node(start, "a", redis, "sql select count(*) as n from t group by k | retain 1h")
+    assert node.send({"k": 1, "time": 1000}, {"k": 2, "time": 1000})
+    wait_until(lambda: len(sent()) == 2)
+    count, life = redis.ask("-n", "1", "eval", "local keys = redis.call('keys', '*:bucket:*') "
+                            "return {#keys, redis.call('ttl', keys[1])}", "0").split()
+    assert count == "1" and 3660 < int(life) < 4000
+
+
+@pytest.mark.parametrize("change", ["task", "block", "cluster"])
+def test_an_open_period_is_not_lost_when_something_is_taken_away(start, redis, change):
+    task = "sql select count(*) as n from t group by k group time 1s"
+    node = Node(start, "a", redis, f"{task} | emit final")
+    assert node.send({"k": 1, "time": time.time() + (2 if change == "cluster" else 3600)})
+    wait_until(lambda: redis.ask("-n", "1", "keys", "*:due"))
+    text = Path("a.conf").read_text()
+    if change == "cluster":
+        node.kill()
+        Node(start, "a", None, f"{task} | emit final")
+    else:
+        gone = task if change == "task" else re.search("<rollup>.*</rollup>", text, re.DOTALL)[0]
+        Path("a.conf").write_text(text.replace(gone, ""))
+        node.get("/api/server/reload")
+    wait_until(lambda: [row["n"] for row in sent("*-a.json")] == [1])
+
+
+def test_state_that_has_gone_back_is_reported(start, redis):
+    node = Node(start, "a", redis)
+    assert node.send({"k": 1}) and node.process.stop().err == ""
+    shutil.copytree("a", "backup")
+    node = node.again()
+    assert node.send({"k": 1}) and node.process.stop().err == ""
+    shutil.rmtree("a")
+    Path("backup").rename("a")
+    node = node.again()
+    wait_until(lambda: "its state has gone back" in str(node.ask("overview")["processes"]))
+
+
+def test_old_orders_do_not_undo_what_was_done_here(start, redis):
+    node = Node(start, "a", redis, "")
+    node.get("/api/task/add", sql=COUNT)
+    for rollup, tasks in [(f"sql {COUNT}", 1), ("", 0)]:
+        node.process.stop()
+        node = Node(start, "a", redis, rollup)
+        assert len(node.tasks()) == tasks
+    node.process.stop()
+    alone = Node(start, "a", None, "")
+    alone.get("/api/task/add", sql=COUNT)
+    alone.process.stop()
+    assert len(node.again().tasks()) == 1
+    wait_until(lambda: redis.ask("-n", "1", "hlen", "setsuna1:nodes") == "1")
+    assert len(Node(start, "new", redis, "").tasks()) == 1
+
+
 def test_the_last_node_sends_the_rows_as_it_exits(start, redis):
     nodes = [Node(start, name, redis, f"sql {COUNT} | flush_interval 1000d") for name in "ab"]
     for node in nodes:
@@ -319,6 +387,7 @@ def test_passwords_and_tls(start, options, keys):
 @pytest.mark.parametrize("options, cause", [
     ("--requirepass other", "WRONGPASS"),
     ("--cluster-enabled yes --cluster-port {spare}", "Cluster"),
+    ("--rename-command AUTH other", "refuses the password with ERR"),
     ("--replicaof 127.0.0.1 {spare}", "replica"),
     ("--maxmemory 1gb --maxmemory-policy allkeys-lru", "evicts keys by allkeys-lru")])
 def test_a_server_that_will_not_do_is_refused_by_name(start, options, cause):

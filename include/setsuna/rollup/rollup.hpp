@@ -69,6 +69,9 @@ class Rollup final : public Keeper {
   [[nodiscard]] bool has_pool() const { return member_ != nullptr; }
   [[nodiscard]] bool awaits_commit() const;
   void committed();
+  /// Before its first record: waits for the tasks of the other nodes, until a time on the steady
+  /// clock.
+  void learn_tasks(Instant now, Duration deadline);
   void set_room(bool has_room);
 
   [[nodiscard]] TaskList& tasks() { return *tasks_; }
@@ -85,7 +88,7 @@ class Rollup final : public Keeper {
   using Choose = std::function<bool(const Task&, const Bucket&)>;
   enum class Flush { usual, last };
 
-  void start(state::Store& store, Instant now);
+  void start(Instant now);
   void load();
   void replay(Instant now);
   void take_fixed_tasks(Instant now);
@@ -97,10 +100,11 @@ class Rollup final : public Keeper {
   void send_rows(Task& task, Bucket& bucket, Instant now);
   void plan_flush(Instant now);
   void take_news(Instant now);
-  bool close_pool(Instant now);
+  bool close_pool(Instant now, Sequel sequel);
   void obey_orders(const Pool::Decisions& decisions, Instant now);
   void save_change(const TaskList::Entry& entry, Instant now);
   void save(Instant now);
+  void purge(Instant now);
   void take_stock();
   [[nodiscard]] bool has_long_log() const;
 
@@ -120,7 +124,8 @@ class Rollup final : public Keeper {
   // With a pool.
   std::unique_ptr<PoolMember> member_;
   std::unique_ptr<TaskOrders> orders_;
-  bool has_left_pool_ = false;
+  enum class Standing { member, leaving, gone };
+  Standing standing_ = Standing::member;
 
   Instant next_flush_ = Instant::max();
   /// The log's size at which the totals are saved.

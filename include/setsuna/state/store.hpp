@@ -70,7 +70,7 @@ class Store {
   void edit(const std::string& owner, Edit edit);
   void erase(const Range& range);
   Notes read(const Range& range);
-  std::string key_after(const Range& range, size_t count);
+  std::string end_of_page(const Range& range);
   void mark_edited();
 
   std::optional<SqliteFile> file_;
@@ -108,11 +108,11 @@ class Notebook {
   [[nodiscard]] Notes read(const std::string& first, const std::string& end) const {
     return store_.read({*owner_, first, end});
   }
-  /// About so many, from a key on, which then is that of the next one, or empty.
-  [[nodiscard]] Notes read_some(const std::string& prefix, std::string& from, size_t count) const {
+  /// A thousand or a few megabytes, from a key on, which then is that of the next one, or empty.
+  [[nodiscard]] Notes read_some(const std::string& prefix, std::string& from) const {
     Store::Range range = Store::starting_with(*owner_, prefix);
     range.first = std::max(range.first, from);
-    if (!(from = store_.key_after(range, count)).empty()) range.end = from;
+    if (!(from = store_.end_of_page(range)).empty()) range.end = from;
     return store_.read(range);
   }
   [[nodiscard]] std::optional<Note> find(const std::string& key) const {
