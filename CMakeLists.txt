@@ -9,7 +9,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
 endif()
 
-option(SETSUNA_TESTS "Build the unit tests, which need GoogleTest, and the benchmarks" OFF)
+option(SETSUNA_TESTS "Build the unit tests, which need GoogleTest, the benchmarks and the fuzz targets" OFF)
 option(SETSUNA_MONGO "Build the mongo output, if libmongoc is found" ON)
 set(SETSUNA_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -22,6 +22,7 @@ if(SETSUNA_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+  add_subdirectory(fuzz)
 endif()
 
 add_subdirectory(packaging)

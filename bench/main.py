@@ -7,6 +7,7 @@ from pathlib import Path
 
 import archive
 import cluster
+import features
 import formats
 import keys
 import outputs
@@ -39,6 +40,8 @@ WORKLOADS = {
     "outputs": outputs.outputs,
     "cluster": cluster.cluster,
     "formats": formats.formats,
+    "features": features.features,
+    "scans": features.scans,
 }
 
 

@@ -35,6 +35,11 @@ class Result:
         return [event[name] for event in self.events]
 
 
+def row_of(event):
+    [row] = event
+    return {name.lower(): int(text) if text.isdigit() else text for name, text in row.items()}
+
+
 def command(*arguments):
     if arguments[:1] in [("sql",), ("status",), ("run",), ("check",)]:
         return [BINARY, arguments[0], *DATABASE, *arguments[1:]]
@@ -64,7 +69,9 @@ class Process(subprocess.Popen):
         super().__init__([*inside, *command(*arguments)], bufsize=0, **{**pipes, **settings})
 
     def send(self, text):
-        self.stdin.write(text.encode())
+        rest = memoryview(text.encode())
+        while rest:
+            rest = rest[self.stdin.write(rest):]
 
     def line(self, stream=None):
         stream = stream or self.stdout
@@ -78,6 +85,10 @@ class Process(subprocess.Popen):
         """From a server's start-up line."""
         return int(re.search(r"listening on \S+:(\d+)", self.said("listening on"))[1])
 
+    def row(self):
+        """The one row of an -eventquery."""
+        return row_of(self.event())
+
     def events(self, count):
         return [self.event() for _ in range(count)]
 
@@ -86,6 +97,9 @@ class Process(subprocess.Popen):
         while words not in (line := self.line(self.stderr)):
             assert line, f"it ended without saying {words}"
         return line
+
+    def peak_memory(self):
+        return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1]) << 10
 
     def stop(self):
         self.terminate()
@@ -132,13 +146,24 @@ def script(body, name="script"):
     return str(path)
 
 
-def small_disk(size):
-    """What to start setsuna inside, so that the folder `disk` has only this much room."""
+def in_namespace(mounts):
+    """What to start setsuna inside, so that it alone sees what these commands mount."""
     if subprocess.run(["unshare", "-rm", "true"], capture_output=True).returncode != 0:
         pytest.skip("this machine allows no mount namespace")
+    return ["unshare", "-rm", "sh", "-c", f'{mounts} && exec "$@"', "-"]
+
+
+def small_disk(size):
+    """The same, so that the folder `disk` has only this much room."""
     Path("disk").mkdir()
-    return ["unshare", "-rm", "sh", "-c", f'mount -t tmpfs -o size={size} none disk && exec "$@"',
-            "-"]
+    return in_namespace(f"mount -t tmpfs -o size={size} none disk")
+
+
+def container_of(size):
+    """The same, so that its control group seems to have this much memory."""
+    return in_namespace(
+        "mount -t tmpfs none /sys/fs/cgroup && mkdir /sys/fs/cgroup/memory && "
+        f"echo {size} | tee /sys/fs/cgroup/memory.max >/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def wait_until(condition):

@@ -27,4 +27,6 @@ Mapping::~Mapping() { munmap(data_, size_); }
 
 void Mapping::replace(int file) { data_ = map(data_, size_, MAP_SHARED | MAP_FIXED, file); }
 
+void Mapping::drop_pages() { madvise(data_, size_, MADV_DONTNEED); }
+
 }  // namespace setsuna

@@ -42,13 +42,16 @@ std::string Section::fingerprint() const {
 }
 
 void Mistakes::add(std::string_view place, std::string_view message) {
-  messages_.push_back(fmt::format("{}{}{}", place, place.empty() ? "" : ": ", message));
+  if (!is_full())
+    messages_.push_back(fmt::format("{}{}{}", place, place.empty() ? "" : ": ", message));
+  ++count_;
 }
 
 void Mistakes::throw_if_any() const {
   if (messages_.empty()) return;
   std::vector<std::string> sorted = messages_;
   std::ranges::stable_sort(sorted, {}, file_and_line);
+  if (is_full()) sorted.emplace_back("there may be more mistakes than these");
   throw Error("{}", join(sorted, "\nsetsuna: "));
 }
 

@@ -104,7 +104,8 @@ class ConfigReader {
 
   TagPattern read_pattern(const std::string& place, std::string_view text) {
     TagPattern pattern;
-    mistakes_.attempt(place, [&] { pattern = at_place(text, [&] { return TagPattern(text); }); });
+    mistakes_.attempt(place,
+                      [&] { pattern = at_place(excerpt(text), [&] { return TagPattern(text); }); });
     return pattern;
   }
 
@@ -278,7 +279,7 @@ class ConfigReader {
 
 std::vector<std::string> top_level_keys() {
   return {"masterport",    "dbport",  "standalone", "errorlog", "debug",
-          "query_timeout", "dry_run", "state_dir",  "fsync"};
+          "query_timeout", "dry_run", "state_dir",  "fsync",    "max_memory"};
 }
 
 Pipeline read_config(const std::string& path, const std::vector<Entry>& overrides,

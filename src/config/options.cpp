@@ -45,6 +45,8 @@ constexpr std::array record_options{
     Flag{"-stream", "NAME", "Name of the table that holds the records (pipe, or server)", set_stream},
     Flag{"-atime", "DURATION", "How long records are kept (10m, or as far as queries look back)",
          [](Request& r, Text duration) { r.window = parse_length(duration); }},
+    Flag{"--max-memory", "SIZE", "Records past this are kept on disk (a quarter of the memory)",
+         [](Request& r, Text size) { r.process.max_memory = parse_size(size, 1L << 50); }},
     Flag{"-column", "\"A B C...\"", "Column names (COLUMN0, COLUMN1, ...); C... takes the rest of the line",
          [](Request& r, Text names) { r.input.records.columns = parse_columns(names); }},
     Flag{"-sep", "TEXT", "Field separator, literal; \\t is a tab (spaces and tabs)",

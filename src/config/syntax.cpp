@@ -33,7 +33,7 @@ class FileReader {
   }
 
   void read() {
-    for (int64_t line = 1; !rest_.empty();) {
+    for (int64_t line = 1; !rest_.empty() && !mistakes_.is_full();) {
       const std::string_view start = rest_;
       place_ = fmt::format("{}:{}", path_, line);
       mistakes_.attempt(place_, [&] { read_statement(); });

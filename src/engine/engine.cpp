@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "ledger.hpp"
+#include "memory_guard.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/engine/control.hpp"
@@ -58,6 +59,7 @@ struct Engine::Parts {
         file(pipeline.file),
         replays(pipeline.replays),
         publishes(pipeline.publishes),
+        memory(pipeline),
         sharing(pipeline.process) {}
 
   void release(Stream& stream) {
@@ -70,6 +72,7 @@ struct Engine::Parts {
   const std::optional<std::string> file;
   const bool replays;
   const bool publishes;
+  MemoryGuard memory;
   Sharing sharing;
   share::Notice notice;
   Router router{notice.counters().routing};
@@ -194,7 +197,7 @@ void Engine::start(Instant now) {
       profile.rule_name = stream.rules().front()->rule.name();
       profile.rule = stream.rules().front()->description;
     }
-    stream.own().start(parts_->sharing, profile);
+    stream.own().start(parts_->sharing, parts_->memory.room(), profile);
   }
   for (const auto& [fingerprint, filter] : wiring().filters) filter->start();
   if (!parts_->replays) start_clock(now);
@@ -364,6 +367,20 @@ void Engine::set_pace(Instant present, Duration held) {
   parts_->pace.held = held;
 }
 
+void Engine::follow_step(Duration step) {
+  for (Instant* time : {&*parts_->now, &parts_->next_tidy, &parts_->pace.next,
+                        &parts_->pace.present, &parts_->pace.started})
+    setsuna::follow_step(*time, step);
+  for (auto& [name, known] : wiring().streams) known.stream->follow_step(step);
+  for (const auto& [fingerprint, rule] : wiring().rules) {
+    rule->database.rebuild();
+    rule->rule.follow_step(step);
+  }
+  for (Rollup* rollup : rollups()) rollup->follow_step(step);
+}
+
+bool Engine::is_full() { return parts_->memory.holds_back() || ledger().is_full(); }
+
 void Engine::idle(Instant now) {
   wake_before(now);
   route_produce();
@@ -386,6 +403,7 @@ void Engine::tidy(Instant now) {
   if (now < parts_->next_tidy) return;
   parts_->next_tidy = now + tidy_interval;
   for (auto& [name, known] : wiring().streams) known.stream->tidy(now);
+  parts_->memory.review();
   for (RuledStream& stream : wiring().ruled_streams) stream.tell_of_awaited(now);
   show_notices();
   review_buffers();

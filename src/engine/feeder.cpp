@@ -2,6 +2,8 @@
 
 #include <thread>
 
+#include "setsuna/base/duration.hpp"
+
 namespace setsuna {
 namespace {
 
@@ -28,7 +30,7 @@ constexpr Duration oversleep{250};
 bool Feeder::step(Sources sources) {
   Ledger& ledger = engine_.ledger();
   if (sources == Sources::ending && ledger.is_failing()) ledger.break_promises();
-  if (sources == Sources::running && ledger.is_full()) {
+  if (engine_.is_full() && sources == Sources::running) {
     hold_back();
     return false;
   }
@@ -54,16 +56,28 @@ void Feeder::hold_back() {
 }
 
 void Feeder::idle() {
-  if (inbox_.size() > 0 && !engine_.ledger().is_full()) return;
+  if (inbox_.size() > 0 && !engine_.is_full()) return;
   const auto time = now();
   if (!time) return;
-  keep_pace(inbox_.time_full());
+  keep_pace(*time, inbox_.time_full());
   engine_.idle(*time);
 }
 
+Instant Feeder::present() {
+  const ClockReading clock = read_clock();
+  if (const Duration step = clock.step_since(boot_); step != Duration() && !replays_) {
+    boot_ = clock.boot;
+    engine_.follow_step(step);
+    report(fmt::format(
+        "the clock has been set {} by {}; rows keep their ages, and alerts their timers",
+        step < Duration() ? "back" : "forward", format_duration(abs(step))));
+  }
+  return clock.time;
+}
+
 /// On the streams' clock, once that runs.
-std::optional<Instant> Feeder::now() const {
-  if (!replays_) return wall_time();
+std::optional<Instant> Feeder::now() {
+  if (!replays_) return present();
   return replay_start_ ? std::optional(*replay_start_ + steady_time() - replay_lag) : std::nullopt;
 }
 
@@ -81,8 +95,13 @@ std::optional<Arrival> Feeder::wait() {
 }
 
 void Feeder::feed(Arrival arrival) {
-  keep_pace(arrival.held);
-  for (Batch& batch : arrival.delivery.batches) feed(*arrival.source, std::move(batch));
+  const Instant time = present();
+  keep_pace(time, arrival.held);
+  for (Batch& batch : arrival.delivery.batches) {
+    // It may have come before the clock was set back.
+    if (!replays_) batch.change_times([&](Instant arrived) { return std::min(arrived, time); });
+    feed(*arrival.source, std::move(batch));
+  }
   for (state::Edit& edit : arrival.delivery.edits) arrival.source->notebook().edit(std::move(edit));
   if (!arrival.receipt) return;
   engine_.ledger().promise(std::move(*arrival.receipt));
@@ -100,9 +119,9 @@ void Feeder::feed(const Source& source, Batch batch) {
 }
 
 /// A replay's records have their own times, however long they were kept waiting.
-void Feeder::keep_pace(Duration held) {
+void Feeder::keep_pace(Instant time, Duration held) {
   held_ = std::max(held_, held);
-  if (!replays_) engine_.set_pace(wall_time(), held_ + stopped_);
+  if (!replays_) engine_.set_pace(time, held_ + stopped_);
 }
 
 }  // namespace setsuna

@@ -22,18 +22,21 @@ class Feeder {
   void drain();
   /// Lets the engine's time catch up, unless a batch is ready for it.
   void idle();
+  /// The time of day. If the clock has been set, the engine is told of that first.
+  Instant present();
 
  private:
-  [[nodiscard]] std::optional<Instant> now() const;
+  std::optional<Instant> now();
   std::optional<Arrival> wait();
   void hold_back();
   void feed(Arrival arrival);
   void feed(const Source& source, Batch batch);
-  void keep_pace(Duration held);
+  void keep_pace(Instant time, Duration held);
 
   Inbox& inbox_;
   Engine& engine_;
   bool replays_;
+  Instant boot_ = read_clock().boot;
   int in_this_millisecond_ = 0;
   Instant latest_;
   /// In a replay: the last record's time, less the steady time at which it was handled.

@@ -120,7 +120,7 @@ class Runner final : Desk {
         {[this] { return control_.exhibit()->describe_node(); }, [this] { inbox_.nudge(); }});
     const Duration deadline = steady_time() + std::chrono::seconds(3);
     for (Rollup* rollup : rollups()) rollup->learn_tasks(now(), deadline);
-    engine_.idle(wall_time());
+    engine_.idle(feeder_.present());
   }
 
   void show_exhibit(const Pipeline& present) {
@@ -207,7 +207,7 @@ class Runner final : Desk {
       return false;
     }
     // There is no way back from here, so a failure ends the run.
-    engine_.switch_to(std::move(wiring), wall_time());
+    engine_.switch_to(std::move(wiring), feeder_.present());
     start_sources();
     show_exhibit(next);
     if (next.process != pipeline_.process)

@@ -56,7 +56,7 @@ void Stream::adopt_columns_of_other_writers(Instant now) {
   window_.schema().add(theirs.schema().names());
 }
 
-void Stream::start(Sharing& sharing, share::Profile profile) {
+void Stream::start(Sharing& sharing, SegmentRoom& room, share::Profile profile) {
   if (!use_.is_own) return;
   profile.stream = window_.name();
   profile.named = use_.is_named;
@@ -66,15 +66,17 @@ void Stream::start(Sharing& sharing, share::Profile profile) {
     if (publisher_) {
       publisher_->set_window(profile.window);
     } else if (database_ != nullptr && use_.is_published && !private_writer_) {
-      publisher_.emplace(*database_, *board_, std::move(profile), sharing.sweeper());
+      publisher_.emplace(*database_, room, *board_, std::move(profile), sharing.sweeper());
       if (!use_.declared_columns.empty())
         publisher_->declare(std::make_shared<Columns>(use_.declared_columns));
     }
   } catch (const Error& error) {
     sharing.do_without(error);
   }
-  if (!publisher_) {
-    private_writer_.emplace(window_.length());
+  if (private_writer_) {
+    private_writer_->set_window(window_.length());
+  } else if (!publisher_) {
+    private_writer_.emplace(window_.length(), std::bind_front(&SegmentRoom::make_private, &room));
   } else if (use_.is_read && use_.is_named && !follower_) {
     follower_.emplace(*database_, window_, publisher_->id());
   }
@@ -109,6 +111,12 @@ void Stream::append(const Batch& batch) {
   follow(std::max(window_.now(), batch.view().time(0)));
   window_.append(publisher_ ? publisher_->append(batch) : private_writer_->append(batch),
                  window_.now());
+}
+
+void Stream::follow_step(Duration step) {
+  window_.follow_step(step);
+  if (publisher_) publisher_->follow_step(step);
+  if (private_writer_) private_writer_->follow_step(step);
 }
 
 void Stream::tidy(Instant now) {

@@ -44,12 +44,14 @@ class Stream {
   /// Learns what the other processes have. `own_names` are for a suggestion if none has it.
   void join(Sharing& sharing, Instant now, const std::vector<std::string>& own_names);
   /// Makes it ready for records, and lets other processes see it. Throws Error as Sharing does.
-  void start(Sharing& sharing, share::Profile profile);
+  void start(Sharing& sharing, SegmentRoom& room, share::Profile profile);
 
   /// Takes in what the others have added up to this time, and moves the window there.
   void advance(Instant now);
   /// Adds the others' rows up to the batch's time, and then the batch, still to be revealed.
   void append(const Batch& batch);
+  /// The clock has been set.
+  void follow_step(Duration step);
   /// Frees the files and the memory of what has expired and has been released.
   void tidy(Instant now);
 

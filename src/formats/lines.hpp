@@ -5,9 +5,9 @@
 #include <string_view>
 #include <utility>
 
-namespace setsuna {
+#include "setsuna/base/limits.hpp"
 
-constexpr size_t max_record_bytes = 16UL << 20;
+namespace setsuna {
 
 struct Line {
   /// Without its line end. Of a line that is too long, only the start.

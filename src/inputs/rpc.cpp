@@ -24,6 +24,7 @@ class RpcInput final : public ServerInput {
       if (replies.size() > earlier && !intake().deliver({.is_awaited = true}))
         return replies.resize(earlier);
       if (!goes_on) return;
+      socket.hold(session.held());
     }
   }
 };

@@ -18,6 +18,8 @@ class RpcSession {
   /// Handles the calls that these bytes finish, and appends their replies once the sink has their
   /// records. Returns false if the connection cannot go on.
   bool receive(std::string_view bytes, Instant now, std::string& replies);
+  /// The bytes of a call that is not whole yet.
+  [[nodiscard]] size_t held() const { return partial_.size(); }
 
  private:
   /// The results that Java Setsuna gives.

@@ -92,6 +92,7 @@ class SyslogInput final : public ServerInput {
           reader.take(*message);
         pending.erase(0, pending.size() - rest.size());
         reader.pause(0);
+        socket.hold(pending.size());
       }
       if (!socket.is_interrupted()) reader.take(pending);
     } catch (const Error& error) {

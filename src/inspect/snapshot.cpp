@@ -10,7 +10,8 @@ void fill(Window& window, const PinnedRows& rows, Instant now) {
   window.set_length(rows.length);
   SegmentReader reader;
   for (const auto& segment : rows.segments) reader.add(segment);
-  for (auto batch = reader.peek(); batch && batch->time(0) <= now; batch = reader.peek())
+  reader.set_step(rows.step);
+  for (auto next = reader.peek(); next && *next <= now; next = reader.peek())
     window.append(reader.take());
   if (!rows.columns.empty()) window.schema().add(rows.columns);
   window.reveal_all(now);

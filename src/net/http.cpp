@@ -23,6 +23,8 @@ class HttpSession {
       refuse(refusal);
     } catch (const TooLarge& error) {
       refuse({413, error});
+    } catch (const Overloaded& error) {
+      refuse({503, error});
     } catch (const Error& error) {
       refuse({400, error});
     } catch (const std::exception& error) {

@@ -137,6 +137,7 @@ bool HttpReader::receive_more() {
   if (begin_ > 0) std::copy(&buffer_[begin_], &buffer_[end_], buffer_.data());
   end_ -= std::exchange(begin_, 0);
   if (end_ == buffer_.size()) buffer_.resize(2 * end_);
+  socket_.hold(message_.body.size());
   const size_t size = socket_.receive({&buffer_[end_], buffer_.size() - end_});
   end_ += size;
   return size > 0;

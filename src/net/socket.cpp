@@ -56,7 +56,7 @@ bool Socket::has_unread_bytes() const {
 
 size_t Socket::receive_raw(std::span<char> buffer) {
   while (send_some() && !interrupted_) {
-    const bool reading = unsent() < most_unsent;
+    const bool reading = unsent() < most_unsent && for_replies_.try_to_hold(unsent());
     if (unsent() > 0)
       ready(descriptor_.number(), reading ? POLLIN | POLLOUT : POLLOUT, patience_ms);
     if (!reading) continue;

@@ -32,8 +32,13 @@ bool write_at(int file, std::string_view bytes, size_t offset) {
 
 Segment::Segment(size_t capacity) : mapping_(capacity) {}
 
-Segment::Segment(Descriptor file)
-    : file_(std::move(file)), mapping_(file_.number(), size_of(file_)) {}
+Segment::Segment(Descriptor file, Medium medium)
+    : file_(std::move(file)), mapping_(file_.number(), size_of(file_)), medium_(medium) {}
+
+void Segment::seal() {
+  file_ = {};
+  if (medium_ == Medium::disk) mapping_.drop_pages();
+}
 
 int Segment::prepare(int file, size_t capacity, const Segment* content) {
   if (ftruncate(file, static_cast<off_t>(capacity)) != 0) return errno;

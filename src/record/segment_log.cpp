@@ -11,18 +11,18 @@ namespace {
 // A segment should last about a quarter of the window: a quiet stream then holds little that has
 // expired, and a busy one needs few mappings.
 constexpr size_t smallest_segment = 256UL << 10;
-constexpr size_t largest_segment = 8UL << 20;
 constexpr int segments_per_window = 4;
 
 }  // namespace
 
-std::shared_ptr<Segment> SegmentWriter::private_segment(size_t capacity, int /*failures*/) {
-  return std::make_shared<Segment>(capacity);
-}
-
 PlacedBatch SegmentWriter::append(const Batch& batch) {
-  const BatchView view = *write(batch.columns, batch.view());
-  return {segment_, columns_, view};
+  Batch moved;
+  if (step_ != Duration()) {
+    moved.bytes = batch.bytes;
+    moved.change_times([&](Instant time) { return own_time(time); });
+  }
+  const BatchView view = *write(batch.columns, (step_ == Duration() ? batch : moved).view());
+  return {segment_, columns_, view, step_};
 }
 
 void SegmentWriter::declare(const std::shared_ptr<const Columns>& columns) {
@@ -38,8 +38,8 @@ std::optional<BatchView> SegmentWriter::write(const std::shared_ptr<const Column
     }
     const Instant now = batch ? batch->time(0) : Instant();
     const bool filled_fast = batch && now - started_ < window_ / segments_per_window;
-    capacity_ =
-        std::clamp(filled_fast ? capacity_ * 2 : capacity_ / 2, smallest_segment, largest_segment);
+    capacity_ = std::clamp(filled_fast ? capacity_ * 2 : capacity_ / 2, smallest_segment,
+                           Segment::largest_usual);
     started_ = now;
 
     const size_t needed =
@@ -60,7 +60,7 @@ bool SegmentWriter::write_names(const std::shared_ptr<const Columns>& columns) {
 
 void SegmentWriter::expire(Instant now) {
   const auto last = segment_ ? segment_->last_time() : std::nullopt;
-  if (last && *last <= now - window_) restart();
+  if (last && *last <= own_time(now) - window_) restart();
 }
 
 void SegmentWriter::restart() {
@@ -69,7 +69,7 @@ void SegmentWriter::restart() {
   declare(std::exchange(columns_, nullptr));
 }
 
-std::optional<BatchView> SegmentReader::peek() {
+std::optional<Instant> SegmentReader::peek() {
   while (!segments_.empty()) {
     const std::string_view unread = segments_.front()->published().substr(offset_);
     if (unread.empty()) {
@@ -79,11 +79,12 @@ std::optional<BatchView> SegmentReader::peek() {
       continue;
     }
     const BatchView batch(unread.data());
-    if (!batch.fits(unread.size()) ||
+    if ((!std::exchange(is_checked_, false) && !batch.is_sound(unread.size())) ||
         !(batch.holds_names() || (columns_ && columns_->size() == batch.columns()))) {
       throw Error("a segment of the shared database is damaged");
     }
-    if (!batch.holds_names()) return batch;
+    is_checked_ = !batch.holds_names();
+    if (is_checked_) return batch.time(0) + step_;
     if (Columns names = unpack_names(batch); !columns_ || *columns_ != names) {
       columns_ = std::make_shared<Columns>(std::move(names));
     }
@@ -95,7 +96,8 @@ std::optional<BatchView> SegmentReader::peek() {
 PlacedBatch SegmentReader::take() {
   const BatchView batch(segments_.front()->published().data() + offset_);
   offset_ += batch.bytes().size();
-  return {segments_.front(), columns_, batch};
+  is_checked_ = false;
+  return {segments_.front(), columns_, batch, step_};
 }
 
 }  // namespace setsuna

@@ -181,8 +181,9 @@ void Rollup::plan_flush(Instant now) {
 
 void Rollup::wake(Instant now) {
   if (member_) take_news(now);
-  const bool flushes = now >= next_flush_ && !(member_ && member_->is_busy());
+  // No row can be sent until it has repeated all, so that goes first.
   if (member_) member_->repeat_some(now);
+  const bool flushes = now >= next_flush_ && !(member_ && member_->is_busy());
   if (flushes) {
     if (member_) member_->start_flush(now);
     plan_flush(now);

@@ -49,6 +49,11 @@ class Alarm {
   void restore(const state::Note& note, Instant now, const Policy& policy);
   static constexpr size_t note_size = 3;
 
+  void follow_step(Duration step) {
+    setsuna::follow_step(ripe_at_, step);
+    setsuna::follow_step(cool_at_, step);
+  }
+
   [[nodiscard]] Phase phase() const { return phase_; }
   /// When `persist` would have news; the end of time for never.
   [[nodiscard]] Instant next_news(const Policy& policy) const;

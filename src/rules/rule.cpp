@@ -109,6 +109,8 @@ Instant Rule::due() const { return watch_->due(); }
 
 void Rule::wake() { watch_->wake(); }
 
+void Rule::follow_step(Duration step) { watch_->follow_step(step); }
+
 KeyStates Rule::key_states() const {
   KeyLister lister(stream_.now());
   watch_->list_keys(lister);

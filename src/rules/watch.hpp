@@ -40,6 +40,7 @@ class Watch {
 
   [[nodiscard]] virtual Instant due() const { return Instant::max(); }
   virtual void wake() {}
+  virtual void follow_step(Duration /*step*/) {}
   virtual void save_counts() {}
   virtual void list_keys(KeyLister& /*lister*/) const {}
 

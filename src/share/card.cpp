@@ -37,7 +37,7 @@ std::string pack(const Profile& profile) {
 
 std::optional<Profile> unpack(std::string_view bytes) {
   const BatchView packed(bytes.data());
-  if (!packed.fits(bytes.size()) || packed.columns() != 11) return std::nullopt;
+  if (!packed.is_sound(bytes.size()) || packed.columns() != 11) return std::nullopt;
   const Columns texts = unpack_names(packed);
   const Value pid = first_number(texts[0]);
   const Value started = first_number(texts[1]);
@@ -139,12 +139,14 @@ bool Card::is_stale() const { return file_.number() >= 0 && file_.is_unlinked();
 
 bool Card::is_dropped(Instant now) const {
   const Instant dropped_at = board().dropped_at;
-  return (dropped_at != Instant() && dropped_at <= now) || (!profile_.named && !is_alive());
+  return (dropped_at != Instant() && dropped_at + step() <= now) ||
+         (!profile_.named && !is_alive());
 }
 
 bool Card::is_over(Instant now, Duration window) const {
   return !is_alive() &&
-         (is_dropped(now) || std::max(board().last_time.load(), profile_.started) + window <= now);
+         (is_dropped(now) ||
+          std::max(board().last_time.load(), profile_.started) + step() + window <= now);
 }
 
 Duration stream_window(const Profile& writer, const Cards& cards) {

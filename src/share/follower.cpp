@@ -63,6 +63,8 @@ void Follower::find_writers(Instant now) {
 
 std::string_view Follower::open_segments(Writer& writer, Instant now) const {
   const Board& board = writer.card->board();
+  const Duration step = writer.card->step();
+  writer.reader.set_step(step);
   while (writer.next_segment < board.end_segment) {
     if (auto file = database_.open(segment_name(writer.card->id(), writer.next_segment))) {
       auto segment = std::make_shared<Segment>(std::move(*file));
@@ -78,9 +80,9 @@ std::string_view Follower::open_segments(Writer& writer, Instant now) const {
   }
   const Instant expired = now - window_.length();
   // Rows that had expired for their own writer are not lacking, however long our window is.
-  if (writer.last_missed > std::max(expired, now - writer.card->profile().window))
+  if (writer.last_missed + step > std::max(expired, now - writer.card->profile().window))
     return "they expired while this process was behind with its own records";
-  return board.last_unshared.load() > expired ? "it found no room to share them" : "";
+  return board.last_unshared.load() + step > expired ? "it found no room to share them" : "";
 }
 
 void Follower::merge(Instant now) {
@@ -88,8 +90,7 @@ void Follower::merge(Instant now) {
   using Next = std::pair<Instant, SegmentReader*>;
   std::priority_queue<Next, std::vector<Next>, std::greater<>> next;
   const auto look_at = [&](SegmentReader& reader) {
-    if (const auto batch = reader.peek(); batch && batch->time(0) <= now)
-      next.emplace(batch->time(0), &reader);
+    if (const auto time = reader.peek(); time && *time <= now) next.emplace(*time, &reader);
   };
   for (auto& [id, writer] : writers_) look_at(writer.reader);
   while (!next.empty()) {

@@ -18,14 +18,16 @@ constexpr Duration changeover{100};
 
 }  // namespace
 
-Publisher::Publisher(Membership& database, OwnBoard& board, Profile profile,
+Publisher::Publisher(Membership& database, SegmentRoom& room, OwnBoard& board, Profile profile,
                      std::shared_ptr<Sweeper> sweeper)
     : database_(database),
+      room_(room),
       board_(board),
       profile_(std::move(profile)),
       sweeper_(std::move(sweeper)),
       writer_(profile_.window,
               [this](size_t capacity, int failures) { return make_segment(capacity, failures); }) {
+  board_->boot = read_clock().boot;
   database_.refresh();
   // Before we appear: then whoever sees us alive also sees that the old rows are going.
   if (profile_.named) replace_abandoned_stream();
@@ -49,12 +51,13 @@ void Publisher::replace_abandoned_stream() {
   std::erase_if(writers, [&](const auto& card) { return !card->writes(profile_.stream); });
   if (std::ranges::any_of(writers, &Card::is_alive)) return;
   replaced_ = std::move(writers);
-  for (const auto& card : replaced_) card->board().dropped_at = profile_.started + changeover;
+  for (const auto& card : replaced_)
+    card->board().dropped_at = profile_.started + changeover - card->step();
 }
 
 void Publisher::end_changeover(Instant time) {
   for (const auto& card : std::exchange(replaced_, {}))
-    card->board().dropped_at = std::min(time, profile_.started + changeover);
+    card->board().dropped_at = std::min(time, profile_.started + changeover) - card->step();
 }
 
 void Publisher::set_window(Duration window) {
@@ -63,8 +66,13 @@ void Publisher::set_window(Duration window) {
   publish_card();
 }
 
+void Publisher::follow_step(Duration step) {
+  writer_.follow_step(step);
+  next_sweep_ += step;
+}
+
 PlacedBatch Publisher::append(const Batch& batch) {
-  const Instant time = batch.view().time(batch.view().size() - 1);
+  const Instant time = writer_.own_time(batch.view().time(batch.view().size() - 1));
   board_->last_time.store(time, std::memory_order_relaxed);
   PlacedBatch placed = writer_.append(batch);
   if (unshared_) board_->last_unshared = time;
@@ -76,10 +84,9 @@ std::shared_ptr<Segment> Publisher::make_segment(size_t capacity, int failures) 
   try {
     if (failures > 1) throw Error("shared memory and the disk are both full");
     if (is_lost()) republish();
-    auto segment = std::make_shared<Segment>(
-        database_.create(segment_name(id_, board_->end_segment), capacity,
-                         failures == 0 ? Place::anywhere : Place::disk,
-                         [&](int file) { return Segment::prepare(file, capacity); }));
+    const Segment::Medium medium = room_.choose(capacity, failures);
+    auto segment = room_.count(std::make_unique<Segment>(
+        create_segment(board_->end_segment, capacity, medium, nullptr), medium));
     segments_.push_back(segment);
     ++board_->end_segment;
     unshared_ = false;
@@ -90,19 +97,24 @@ std::shared_ptr<Segment> Publisher::make_segment(size_t capacity, int failures) 
         fmt::format("cannot share the next rows of stream {}: {}\n  this process goes on, but "
                     "other processes' queries on the stream fail until those rows have expired",
                     profile_.stream, error.what()));
-    return SegmentWriter::private_segment(capacity, failures);
+    return room_.make_private(capacity, failures);
   }
+}
+
+Descriptor Publisher::create_segment(int64_t number, size_t capacity, Segment::Medium medium,
+                                     const Segment* content) {
+  return database_.create(segment_name(id_, number),
+                          content != nullptr ? content->published().size() : capacity,
+                          medium == Segment::Medium::memory ? Place::anywhere : Place::disk,
+                          [&](int file) { return Segment::prepare(file, capacity, content); });
 }
 
 /// The files are copies, so the writer must move on to a new segment.
 void Publisher::republish() {
   database_.refresh();
   int64_t number = board_->first_segment;
-  for (const auto& segment : segments_) {
-    database_.create(
-        segment_name(id_, number++), segment->published().size(), Place::anywhere,
-        [&](int file) { return Segment::prepare(file, segment->capacity(), segment.get()); });
-  }
+  for (const auto& segment : segments_)
+    create_segment(number++, segment->capacity(), segment->medium(), segment.get());
   publish_card();
 }
 
@@ -138,7 +150,7 @@ void Publisher::sweep(Instant now) {
   const Cards& cards = sweeper_->sweep(database_, now);
 
   // The last one stays while it is being written, and tells readers the columns.
-  const Instant expired = now - linger - stream_window(profile_, cards);
+  const Instant expired = writer_.own_time(now) - linger - stream_window(profile_, cards);
   while (segments_.size() > 1 && segments_.front()->last_time().value_or(expired) <= expired) {
     if (const auto time = segments_.front()->last_time()) board_->last_removed = *time;
     database_.remove(segment_name(id_, board_->first_segment++));

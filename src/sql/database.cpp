@@ -43,4 +43,8 @@ void Database::expire() {
   for (const auto& query : queries_) query->expire();
 }
 
+void Database::rebuild() {
+  for (const auto& query : queries_) query->rebuild();
+}
+
 }  // namespace setsuna::sql

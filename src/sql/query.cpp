@@ -191,4 +191,8 @@ void Query::expire() {
   if (is_ready()) parts_->plan->expire();
 }
 
+void Query::rebuild() {
+  if (is_ready()) parts_->plan.emplace(parts_->connection, spec_, parts_->tree, parts_->newest);
+}
+
 }  // namespace setsuna::sql

@@ -21,6 +21,14 @@ struct Head {
 /// Tag, names, batch and event times.
 using Parts = std::array<std::string_view, 4>;
 
+bool fit_together(const Parts& parts) {
+  const BatchView names(parts[1].data());
+  const BatchView batch(parts[2].data());
+  return names.is_sound(parts[1].size()) && batch.is_sound(parts[2].size()) &&
+         names.columns() == batch.columns() &&
+         (parts[3].empty() || parts[3].size() == batch.size() * sizeof(EventTime));
+}
+
 /// Takes a frame off the bytes, if they start with a good one.
 std::optional<Parts> take_frame(std::string_view& bytes) {
   Head head{};
@@ -35,7 +43,8 @@ std::optional<Parts> take_frame(std::string_view& bytes) {
   // The first test spares a search through damaged bytes nearly all its hashing.
   const BatchView batch(parts[2].data());
   if (!batch.fits(parts[2].size()) || batch.bytes().size() != parts[2].size() ||
-      stable_hash(bytes.substr(sizeof head.hash, size - sizeof head.hash)) != head.hash)
+      stable_hash(bytes.substr(sizeof head.hash, size - sizeof head.hash)) != head.hash ||
+      !fit_together(parts))
     return std::nullopt;
   bytes.remove_prefix(size);
   return parts;

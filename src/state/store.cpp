@@ -20,7 +20,7 @@ using Bytes = SqliteFile::Bytes;
 
 Note unpack(std::string_view bytes) {
   const BatchView packed(bytes.data());
-  if (!packed.fits(bytes.size())) throw Error("a note in the state folder is damaged");
+  if (!packed.is_sound(bytes.size())) throw Error("a note in the state folder is damaged");
   return unpack_names(packed);
 }
 

@@ -51,8 +51,8 @@ UnknownColumn Window::no_column(std::string_view name, Columns other_names) cons
 }
 
 void Window::append(const PlacedBatch& batch, Instant earliest) {
-  batches_.push_back(
-      {batch.view, schema_.layout_for(batch.columns), stored_end_, std::max(earliest, last_time_)});
+  batches_.push_back({batch.view, schema_.layout_for(batch.columns), stored_end_,
+                      std::max(earliest, last_time_), batch.step});
   bytes_ += size_of(batches_.back());
   stored_end_ += batch.view.size();
   segments_[batch.segment] = stored_end_;
@@ -68,6 +68,15 @@ void Window::reveal_all(Instant now) {
 void Window::advance(Instant now) {
   now_ = std::max(now_, now);
   while (begin_ < end_ && oldest_.at(begin_).time() <= now_ - length_) ++begin_;
+}
+
+void Window::follow_step(Duration step) {
+  setsuna::follow_step(now_, step);
+  setsuna::follow_step(last_time_, step);
+  for (StoredBatch& batch : batches_) {
+    setsuna::follow_step(batch.floor, step);
+    batch.step += step;
+  }
 }
 
 void Window::clear() {
@@ -96,6 +105,7 @@ void Window::release() {
 
 PinnedRows Window::pin() const {
   PinnedRows rows{name_, length_, schema_.names()};
+  if (!batches_.empty()) rows.step = batches_.back().step;
   std::erase_if(rows.columns,
                 [&](const std::string& name) { return has_name(schema_.awaited(), name); });
   for (const auto& [segment, end] : segments_) rows.segments.push_back(segment);

@@ -4,6 +4,7 @@ import re
 import shutil
 import signal
 import socket
+import time
 from pathlib import Path
 
 import msgpack
@@ -233,3 +234,21 @@ def test_an_error_page_does_not_replace_a_table(start, broken):
     process.said("stays in use")
     process.send('{"host":"a"}\n')
     assert process.event()["team"] == "x"
+
+
+def test_an_idle_daemon_seldom_wakes(start):
+    process = start("run", config(
+        "<admin> | port 0 | </admin> | <source> | type tail | path *.log | </source> | "
+        "<source> | type forward | port 0 | </source> | <stream s> | <rule r> | absent 1h | "
+        "</rule> | </stream> | <rollup> | sql select count(*) from t | </rollup> | "
+        "<match> | type file | path out | </match>"))
+    process.port()
+
+    def wakings():
+        return sum(int(re.search(r"\nvoluntary_ctxt_switches:\s*(\d+)", task.read_text())[1])
+                   for task in Path(f"/proc/{process.pid}/task").glob("*/status"))
+
+    time.sleep(0.5)
+    before, began = wakings(), time.monotonic()
+    time.sleep(2)
+    assert wakings() - before < 25 * (time.monotonic() - began)

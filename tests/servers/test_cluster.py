@@ -256,6 +256,15 @@ def test_shares_come_back_to_a_redis_that_was_emptied_under_its_clients(start, r
     wait_until(lambda: set(counts().values()) == {2})
 
 
+def test_rows_go_on_after_redis_has_restarted_under_a_busy_node(start, redis):
+    node = Node(start, "a", redis, f"sql {COUNT} | flush_interval 50ms")
+    records = [{"k": k} for k in range(40000)]
+    redis.__exit__()
+    assert node.send(*records)
+    redis.start()
+    wait_until(lambda: node.send(*records) and Path(node.rows).exists())
+
+
 def test_a_store_whose_reply_is_lost_counts_once(start, redis):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         cuts = []

@@ -15,13 +15,16 @@ class Share : public testing::Test {
  protected:
   struct Writer {
     Writer(const Address& address, Profile profile)
-        : database(address), publisher(database, board, std::move(profile)) {}
+        : database(address),
+          room(INT64_MAX, address.disk),
+          publisher(database, room, board, std::move(profile)) {}
 
     void send(const Columns& columns, const std::vector<Arrival>& records) {
       publisher.append(make_batch(columns, records));
     }
 
     Membership database;
+    SegmentRoom room;
     OwnBoard board;
     Publisher publisher;
   };

@@ -47,7 +47,10 @@ inline Batch make_batch(const Columns& columns, const std::vector<Arrival>& reco
 }
 
 /// In a segment of its own.
-inline PlacedBatch place(const Batch& batch) { return SegmentWriter(1s).append(batch); }
+inline PlacedBatch place(const Batch& batch) {
+  const auto supply = [](size_t size, int) { return std::make_shared<Segment>(size); };
+  return SegmentWriter(1s, supply).append(batch);
+}
 
 /// The message of the Error that `work` throws.
 template <typename Work>

@@ -8,6 +8,7 @@
 namespace setsuna {
 
 constexpr size_t max_columns = 1000;
+constexpr size_t max_record_bytes = 16UL << 20;
 constexpr size_t max_message_bytes = 32UL << 20;
 constexpr size_t max_nesting = 64;
 

@@ -18,6 +18,8 @@ class Mapping {
 
   /// Puts the start of a file in its place, at the same address.
   void replace(int file);
+  /// For a file: its pages stop counting as this process's memory, until they are read again.
+  void drop_pages();
 
   [[nodiscard]] char* data() const { return data_; }
   [[nodiscard]] size_t size() const { return size_; }

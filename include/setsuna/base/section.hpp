@@ -66,12 +66,17 @@ class Mistakes {
     }
   }
 
-  [[nodiscard]] size_t size() const { return messages_.size(); }
+  [[nodiscard]] size_t size() const { return count_; }
+  /// Further ones are only counted.
+  [[nodiscard]] bool is_full() const { return count_ >= most_named; }
   /// Throws one Error with them all, in the order of their lines.
   void throw_if_any() const;
 
  private:
+  static constexpr size_t most_named = 50;
+
   std::vector<std::string> messages_;
+  size_t count_ = 0;
 };
 
 /// An option's name as a key: `on_change` for `--on-change`.

@@ -56,6 +56,12 @@ class Engine final : public BatchSink {
   [[nodiscard]] Instant due() const;
   /// For live streams, before the next batch or idle time. See Pace.
   void set_pace(Instant present, Duration held);
+  /// The clock of live streams has been set. Rows keep their ages, and what is due stays as far
+  /// off.
+  void follow_step(Duration step);
+  /// Whether its sources have to wait, for room in a buffer or in memory. Throws Error if they
+  /// cannot.
+  bool is_full();
 
   /// Waits for the actions and the outputs. Returns whether every query was answered, every event
   /// acted on and every record saved.

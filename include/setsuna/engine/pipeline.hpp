@@ -93,6 +93,8 @@ struct ProcessSettings {
 
   share::Address database;
   bool standalone = false;
+  /// For its records. By default, a quarter of what there is.
+  std::optional<int64_t> max_memory;
   Debug debug = Debug::off;
   std::optional<std::string> error_log;
   /// A daemon has one.

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "setsuna/base/descriptor.hpp"
+#include "setsuna/net/allowance.hpp"
 #include "setsuna/net/tls.hpp"
 
 namespace setsuna {
@@ -26,6 +27,8 @@ class Socket {
   /// Waits for bytes, sending replies meanwhile. Returns 0 at the end, or once it is interrupted.
   /// Throws Error if TLS fails.
   size_t receive(std::span<char> buffer);
+  /// Its reader keeps so many bytes of a message that is not whole yet. Throws Overloaded.
+  void hold(size_t bytes) { for_message_.hold(bytes); }
   /// Whether the client has then sent something, or has closed.
   [[nodiscard]] bool has_bytes_within(int milliseconds) const;
 
@@ -50,6 +53,8 @@ class Socket {
   /// As they go on the wire.
   std::string replies_;
   size_t sent_ = 0;
+  Allowance for_message_;
+  Allowance for_replies_;
   std::atomic<bool> interrupted_ = false;
 };
 

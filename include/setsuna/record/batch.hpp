@@ -62,10 +62,16 @@ class BatchView {
            types_start(head) < head.text_start;
   }
 
+  /// The same, and all of it can be read. For bytes that this process has not made.
+  [[nodiscard]] bool is_sound(size_t available) const;
+
   [[nodiscard]] Instant time(uint32_t record) const {
+    return Instant(Duration(load<int64_t>(time_place(record))));
+  }
+  /// Where that lies in its bytes. Records may share one.
+  [[nodiscard]] size_t time_place(uint32_t record) const {
     const Header head = header();
-    const size_t from_end = head.one_time ? 1 : head.records - record;
-    return Instant(Duration(load<int64_t>(head.text_start - from_end * sizeof(int64_t))));
+    return head.text_start - (head.one_time ? 1 : head.records - record) * sizeof(int64_t);
   }
 
   [[nodiscard]] Field field(uint32_t record, size_t column) const {
@@ -120,6 +126,9 @@ class BatchView {
   }
 
   template <typename Offset>
+  [[nodiscard]] bool has_rising_offsets(size_t fields) const;
+
+  template <typename Offset>
   [[nodiscard]] std::string_view text_of(size_t field) const {
     const size_t at = sizeof(Header) + field * sizeof(Offset);
     const size_t begin = load<Offset>(at);
@@ -145,6 +154,16 @@ struct Batch {
 
   [[nodiscard]] EventTime event_time(uint32_t record) const {
     return event_times.empty() ? view().time(record) : event_times[record];
+  }
+
+  /// Gives each record `change(its time)`.
+  template <typename Change>
+  void change_times(const Change& change) {
+    const size_t last = view().time_place(view().size() - 1);
+    for (uint32_t record = 0; view().time_place(0) + record * sizeof(Instant) <= last; ++record) {
+      const Instant time = change(view().time(record));
+      std::memcpy(&bytes[view().time_place(record)], &time, sizeof time);
+    }
   }
 
   std::shared_ptr<const Columns> columns;

@@ -8,18 +8,22 @@
 
 namespace setsuna {
 
-/// Puts one writer's batches into a series of segments.
+/// Puts one writer's batches into a series of segments. Their times there stay on the clock as it
+/// was at its start.
 class SegmentWriter {
  public:
   /// Makes the next segment. `failures` says how many in a row have turned out to have no room.
   using Supply = std::function<std::shared_ptr<Segment>(size_t capacity, int failures)>;
-  static std::shared_ptr<Segment> private_segment(size_t capacity, int failures);
 
   /// `window` is how long records are kept, which sets the size of segments.
-  explicit SegmentWriter(Duration window, Supply supply = private_segment)
-      : window_(window), supply_(std::move(supply)) {}
+  SegmentWriter(Duration window, Supply supply) : window_(window), supply_(std::move(supply)) {}
 
   void set_window(Duration window) { window_ = window; }
+  /// The clock has been set.
+  void follow_step(Duration step) { step_ += step; }
+  /// A time as it would be written.
+  [[nodiscard]] Instant own_time(Instant time) const { return time - step_; }
+
   PlacedBatch append(const Batch& batch);
   /// Writes the names alone, so that readers learn them before there is a record.
   void declare(const std::shared_ptr<const Columns>& columns);
@@ -42,6 +46,7 @@ class SegmentWriter {
   std::shared_ptr<const Columns> columns_;
   size_t capacity_ = 0;
   Instant started_;
+  Duration step_{};
 };
 
 /// Reads what a SegmentWriter has published, in any process.
@@ -50,9 +55,12 @@ class SegmentReader {
   /// The writer has finished with each segment before it.
   void add(std::shared_ptr<const Segment> segment) { segments_.push_back(std::move(segment)); }
 
-  /// The next batch, if there is one yet. Throws Error if the segment is damaged.
-  std::optional<BatchView> peek();
-  /// Takes the batch that `peek` gave.
+  /// See PlacedBatch.
+  void set_step(Duration step) { step_ = step; }
+
+  /// The first time of the next batch, if there is one yet. Throws Error if the segment is damaged.
+  std::optional<Instant> peek();
+  /// Takes that batch.
   PlacedBatch take();
 
   /// The last names read; null before the first.
@@ -61,6 +69,9 @@ class SegmentReader {
  private:
   std::deque<std::shared_ptr<const Segment>> segments_;
   size_t offset_ = 0;
+  /// The batch there has been found sound.
+  bool is_checked_ = false;
+  Duration step_{};
   std::shared_ptr<const Columns> columns_;
 };
 

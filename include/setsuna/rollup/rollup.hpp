@@ -62,6 +62,8 @@ class Rollup final : public Keeper {
   /// When it next has rows to send, or totals to put away.
   [[nodiscard]] Instant due() const;
   void wake(Instant now);
+  /// The clock has been set.
+  void follow_step(Duration step) { setsuna::follow_step(next_flush_, step); }
   /// Sends what should not wait, and saves the rest. Returns whether there was any.
   bool close(Instant now, Sequel sequel);
 

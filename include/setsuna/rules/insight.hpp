@@ -46,8 +46,8 @@ class RecentEvents {
  public:
   /// Returns where its actions' outcomes go, or null if it is left out.
   std::vector<Outcome>* note(const Event& event) {
-    if (event.time >= next_second_) {
-      next_second_ = event.time + std::chrono::seconds(1);
+    if (abs(event.time - second_start_) >= std::chrono::seconds(1)) {
+      second_start_ = event.time;
       in_this_second_ = 0;
     }
     return ++in_this_second_ <= most ? &add(event).outcomes : nullptr;
@@ -64,7 +64,7 @@ class RecentEvents {
   std::deque<PastEvent> events_;
   JsonRecordWriter records_;
   std::string json_;
-  Instant next_second_ = Instant::min();
+  Instant second_start_;
   size_t in_this_second_ = 0;
 };
 

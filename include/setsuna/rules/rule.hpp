@@ -91,6 +91,8 @@ class Rule {
   [[nodiscard]] Instant due() const;
   /// Does what is due by the stream's present time.
   void wake();
+  /// The clock has been set, and the streams have followed. What is due stays as far off.
+  void follow_step(Duration step);
 
   [[nodiscard]] KeyStates key_states() const;
   /// Newest first.

@@ -19,6 +19,8 @@ struct Board {
   std::atomic<int64_t> first_segment;
   std::atomic<int64_t> end_segment;
 
+  /// Its times, here and in its segments, are on the clock that had this ClockReading::boot.
+  std::atomic<Instant> boot;
   /// The time of its newest record; of the newest in a segment that has been removed; and of the
   /// newest that it found no room to share.
   std::atomic<Instant> last_time;
@@ -87,6 +89,8 @@ class Card {
   /// Whether a live process has a newer card than this one, or will have, as after an emptying.
   [[nodiscard]] bool is_stale() const;
 
+  /// By how much the clock has been set since it started, which is to be added to its times.
+  [[nodiscard]] Duration step() const { return read_clock().step_since(board().boot); }
   /// Whether its rows have stopped being part of the stream, expired or not.
   [[nodiscard]] bool is_dropped(Instant now) const;
   /// Whether the process has ended, and has no row left in a window of this length.

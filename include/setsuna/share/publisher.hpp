@@ -6,6 +6,7 @@
 
 #include "setsuna/base/report.hpp"
 #include "setsuna/record/segment_log.hpp"
+#include "setsuna/record/segment_room.hpp"
 #include "setsuna/share/card.hpp"
 
 namespace setsuna::share {
@@ -25,7 +26,7 @@ class Sweeper {
 class Publisher {
  public:
   /// If the stream is named and has no live writer, its old rows are dropped. Throws Error.
-  Publisher(Membership& database, OwnBoard& board, Profile profile,
+  Publisher(Membership& database, SegmentRoom& room, OwnBoard& board, Profile profile,
             std::shared_ptr<Sweeper> sweeper = std::make_shared<Sweeper>());
   Publisher(const Publisher&) = delete;
   Publisher& operator=(const Publisher&) = delete;
@@ -36,6 +37,8 @@ class Publisher {
 
   /// Throws Error.
   void set_window(Duration window);
+  /// The clock has been set.
+  void follow_step(Duration step);
   void declare(const std::shared_ptr<const Columns>& columns) { writer_.declare(columns); }
   /// Once it returns, other processes can read the batch.
   PlacedBatch append(const Batch& batch);
@@ -46,6 +49,8 @@ class Publisher {
 
  private:
   std::shared_ptr<Segment> make_segment(size_t capacity, int failures);
+  Descriptor create_segment(int64_t number, size_t capacity, Segment::Medium medium,
+                            const Segment* content);
   void replace_abandoned_stream();
   void end_changeover(Instant time);
   void publish_card();
@@ -54,6 +59,7 @@ class Publisher {
   void sweep(Instant now);
 
   Membership& database_;
+  SegmentRoom& room_;
   OwnBoard& board_;
   Profile profile_;
   std::shared_ptr<Sweeper> sweeper_;

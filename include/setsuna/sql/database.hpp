@@ -34,6 +34,8 @@ class Database {
   void catch_up(const Moment& moment);
   /// Takes hidden rows out of maintained state.
   void expire();
+  /// Makes that anew from the windows, whose rows have got other times.
+  void rebuild();
 
  private:
   const Window* open(std::string_view name);

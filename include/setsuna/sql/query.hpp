@@ -114,6 +114,7 @@ class Query {
   void prepare();
   void catch_up(const Moment& moment);
   void expire();
+  void rebuild();
 
   QuerySpec spec_;
   ScanWatch& scans_;

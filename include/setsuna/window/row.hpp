@@ -20,6 +20,8 @@ struct StoredBatch {
   RowId first;
   /// Its rows count as no older than this, so that times never go back.
   Instant floor;
+  /// As in PlacedBatch.
+  Duration step{};
 };
 
 /// A record in a window. It is readable until the window releases it.
@@ -28,7 +30,9 @@ class Row {
   Row(const StoredBatch& batch, uint32_t index) : batch_(&batch), index_(index) {}
 
   [[nodiscard]] RowId id() const { return batch_->first + index_; }
-  [[nodiscard]] Instant time() const { return std::max(batch_->floor, batch_->view.time(index_)); }
+  [[nodiscard]] Instant time() const {
+    return std::max(batch_->floor, batch_->view.time(index_) + batch_->step);
+  }
   [[nodiscard]] Record record() const { return {batch_->layout->names, batch_->view, index_}; }
 
   /// NULL if the record came without this column, which is not a built-in one.

@@ -32,6 +32,8 @@ struct PinnedRows {
   Columns columns;
   /// Oldest first.
   std::vector<std::shared_ptr<const Segment>> segments;
+  /// As in PlacedBatch.
+  Duration step;
 };
 
 /// The recent rows of one stream, oldest first. Engine thread only.
@@ -86,6 +88,8 @@ class Window {
 
   /// Hides the rows that have expired by `now`, or by the latest time given before.
   void advance(Instant now);
+  /// The clock has been set. Each row keeps its age, and so gets a new time.
+  void follow_step(Duration step);
   /// Hides all rows. Those that come next may be older than they were.
   void clear();
 

@@ -35,6 +35,7 @@ class ForwardSession {
     try {
       while (const size_t size = socket_.receive(buffer)) {
         receive({buffer.data(), size});
+        socket_.hold(partial_.size());
         unacknowledged += size;
         // From a busy sender of many tags, one read holds only a record or two of each.
         if (size == buffer.size() && unacknowledged < most_gathered && socket_.has_bytes_within(0))

@@ -33,6 +33,11 @@ class AbsenceWatch final : public Watch {
     });
   }
 
+  void follow_step(Duration step) override {
+    keys_.follow_step(step, {&State::heard, &State::seen});
+    setsuna::follow_step(listened_, step);
+  }
+
   void save_counts() override { keys_.save_counts(); }
   void list_keys(KeyLister& lister) const override { keys_.list(lister); }
 

@@ -41,6 +41,9 @@ class RecordWatch final : public Watch {
     });
   }
 
+  void follow_step(Duration step) override {
+    keys_.follow_step(step, {&State::heard, &State::ask_at});
+  }
   void save_counts() override { keys_.save_counts(); }
   void list_keys(KeyLister& lister) const override { keys_.list(lister); }
 

@@ -50,6 +50,11 @@ class TimerWatch final : public Watch {
     });
   }
 
+  void follow_step(Duration step) override {
+    keys_.follow_step(step, {&State::heard});
+    setsuna::follow_step(next_tick_, step);
+  }
+
   void save_counts() override { keys_.save_counts(); }
   void list_keys(KeyLister& lister) const override { keys_.list(lister); }
 

@@ -17,6 +17,10 @@
 namespace setsuna::sql {
 namespace {
 
+constexpr size_t most_ctes = 1000;
+/// SQLite and the planner write a CTE out wherever it is named, which can double at each level.
+constexpr int64_t most_repeated_nodes = 100'000;
+
 /// In HAVING a result's name means that result, even if a column has the name too. Otherwise
 /// `select avg(v) v ... having v > 5` would test the `v` of some one row.
 void expand_aliases(Node& node, const Node& select) {
@@ -63,6 +67,7 @@ class Resolver {
 
   void resolve(Node& node) {
     const size_t outer_ctes = ctes_.size();
+    ++nodes_;
     if (Node* with = node.find(Kind::with)) declare(*with);
     for (Node& child : node.children) {
       if (child.kind != Kind::with) resolve(child);
@@ -80,21 +85,27 @@ class Resolver {
   struct Cte {
     std::string name;
     std::shared_ptr<const Node> definition;
+    /// With the CTEs that it names written out.
+    int64_t nodes = 0;
   };
 
   /// All the names of a WITH are in scope in each of its queries.
   void declare(Node& with) {
     size_t index = ctes_.size();
     for (const Node& cte : with.children) ctes_.push_back({cte.text});
+    if (ctes_.size() > most_ctes)
+      throw Error("the query has too many CTEs; the limit is {}", most_ctes);
     for (Node& cte : with.children) {
+      const int64_t before = nodes_ + repeated_nodes_;
       resolve(cte.children.back());
+      ctes_[index].nodes = nodes_ + repeated_nodes_ - before;
       if (cte.find(Kind::list) == nullptr)
         ctes_[index].definition = std::make_shared<Node>(cte.children.back());
       ++index;
     }
   }
 
-  void resolve_one(Node& node) const {
+  void resolve_one(Node& node) {
     if (node.kind == Kind::table) resolve_table(node);
     if (node.kind == Kind::call) resolve_call(node);
     if (node.kind == Kind::field && same_name(node.text, time_name)) node = make_call("now");
@@ -109,7 +120,7 @@ class Resolver {
     if (Node* having = node.find(Kind::having)) expand_aliases(*having, node);
   }
 
-  void resolve_table(Node& table) const {
+  void resolve_table(Node& table) {
     if (!table.children.empty()) {
       if (is_one_of(lower_ascii(table.text), {"json_each", "json_tree"})) return;
       throw Error("no such table function: {}", table.text);
@@ -119,6 +130,8 @@ class Resolver {
     });
     if (cte != ctes_.rend()) {
       table.definition = cte->definition;
+      if ((repeated_nodes_ += cte->nodes) > most_repeated_nodes)
+        throw Error("the query is too long with its CTEs written out");
     } else {
       table.kind = Kind::stream;
       table.text = stream(table.text).name();
@@ -160,6 +173,8 @@ class Resolver {
   std::string_view text_;
   Connection& connection_;
   std::vector<Cte> ctes_;
+  int64_t nodes_ = 0;
+  int64_t repeated_nodes_ = 0;
 };
 
 class Speller {

@@ -1,0 +1,50 @@
+// Text in each format. Its records must not depend on how the bytes are cut.
+
+#include "fuzz.hpp"
+#include "setsuna/formats/format.hpp"
+
+namespace setsuna {
+namespace {
+
+const std::vector<FormatSettings> all_settings{
+    {.name = "table"},
+    {.name = "top"},
+    {.name = "csv"},
+    {.name = "tsv"},
+    {.name = "json"},
+    {.name = "logfmt"},
+    {.name = "ltsv"},
+    {.name = "syslog"},
+    {.name = "access"},
+    {.name = "none", .multiline = "^\\d"},
+    {.regex = R"((?P<time>\S+) (?P<a>\d+)?(?P<b>.*))"},
+    {},
+    {.columns = {{"TIME", "B"}, true}, .separator = "::", .keep_empty_fields = true}};
+
+std::vector<std::string> read(const FormatSettings& settings, std::string_view bytes,
+                              size_t piece) {
+  InputCounters counters;
+  CheckingSink sink;
+  const auto format = make_format(settings, counters);
+  try {
+    for (size_t at = 0; at < bytes.size(); at += piece)
+      format->read(bytes.substr(at, piece), start_time, sink);
+    format->end(Format::Ending::complete, start_time, sink);
+  } catch (const Error& error) {
+    sink.records.emplace_back(error.what());
+  }
+  return sink.records;
+}
+
+}  // namespace
+
+void fuzz(std::string_view bytes) {
+  FormatSettings settings = all_settings[take_choice(bytes, all_settings.size())];
+  const size_t piece = 1 + take_choice(bytes, 256);
+  settings.skip_bad_records = piece % 2 == 0;
+  if (piece % 3 == 0) settings.replay = {.column = "time", .zone = "Europe/Berlin"};
+  require(read(settings, bytes, piece) == read(settings, bytes, bytes.size()),
+          "the records depend on the cuts");
+}
+
+}  // namespace setsuna
