@@ -31,7 +31,8 @@ std::vector<std::string> read(const FormatSettings& settings, std::string_view b
       format->read(bytes.substr(at, piece), start_time, sink);
     format->end(Format::Ending::complete, start_time, sink);
   } catch (const Error& error) {
-    sink.records.emplace_back(error.what());
+    // Its place. The rest may name the columns of the batch.
+    sink.records.emplace_back(error.what(), std::strcspn(error.what(), ":"));
   }
   return sink.records;
 }

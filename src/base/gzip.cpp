@@ -1,5 +1,6 @@
 #include "setsuna/base/gzip.hpp"
 
+#include <libdeflate.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -17,22 +18,17 @@ constexpr int gzip_framing = 16;
 }  // namespace
 
 std::string gzip(std::string_view text) {
-  // The last of zlib's quick levels.
-  constexpr int level = 3;
-  z_stream stream{.next_in = reinterpret_cast<const Bytef*>(text.data()),
-                  .avail_in = static_cast<uInt>(text.size())};
-  if (deflateInit2(&stream, level, Z_DEFLATED, MAX_WBITS + gzip_framing, MAX_MEM_LEVEL,
-                   Z_DEFAULT_STRATEGY) != Z_OK)
-    throw std::bad_alloc();
-  const std::unique_ptr<z_stream, int (*)(z_stream*)> owned(&stream, deflateEnd);
-  std::string packed(deflateBound(&stream, text.size()), '\0');
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = static_cast<uInt>(packed.size());
-  deflate(&stream, Z_FINISH);
-  packed.resize(stream.total_out);
+  constexpr int level = 2;
+  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> packer(
+      libdeflate_alloc_compressor(level), libdeflate_free_compressor);
+  if (!packer) throw std::bad_alloc();
+  std::string packed(libdeflate_gzip_compress_bound(packer.get(), text.size()), '\0');
+  packed.resize(libdeflate_gzip_compress(packer.get(), text.data(), text.size(), packed.data(),
+                                         packed.size()));
   return packed;
 }
 
+// libdeflate is faster, but has to know the size first.
 std::string gunzip(std::string_view packed) {
   z_stream stream{.next_in = reinterpret_cast<const Bytef*>(packed.data()),
                   .avail_in = static_cast<uInt>(packed.size())};

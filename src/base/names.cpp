@@ -1,5 +1,6 @@
 #include "setsuna/base/names.hpp"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -32,7 +33,13 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-bool same_name(std::string_view a, std::string_view b) { return upper_case(a) == upper_case(b); }
+bool same_name(std::string_view a, std::string_view b) {
+  // Most differ in their ASCII, which needs no copy to see.
+  for (size_t i = 0; i < std::min(a.size(), b.size()) && absl::ascii_isascii(a[i] | b[i]); ++i) {
+    if (absl::ascii_toupper(a[i]) != absl::ascii_toupper(b[i])) return false;
+  }
+  return upper_case(a) == upper_case(b);
+}
 
 bool has_name(const std::vector<std::string>& names, std::string_view name) {
   return std::ranges::any_of(names, [&](const std::string& each) { return same_name(each, name); });

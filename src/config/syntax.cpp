@@ -15,6 +15,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Empty for what has no name, such as a pipe.
+std::string identity_of(const std::string& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(path, ignored);
+}
+
 /// Reads one file into the section that is open where it is included.
 class FileReader {
  public:
@@ -29,7 +35,7 @@ class FileReader {
         mistakes_(mistakes) {
     if (text_.find('\0') != std::string::npos) throw Error("{} is not text in UTF-8", path_);
     if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
-    includers_.push_back(fs::weakly_canonical(path_));
+    includers_.push_back(identity_of(path_));
   }
 
   void read() {
@@ -93,7 +99,7 @@ class FileReader {
     const std::string pattern = value_for(entry, "FILE");
     const bool is_pattern = entry.value->find_first_of("*?[{") != std::string::npos;
     for (const std::string& path : is_pattern ? find_files(pattern) : std::vector{pattern}) {
-      if (std::ranges::count(includers_, fs::weakly_canonical(path).native()) == 0) {
+      if (std::ranges::count(includers_, identity_of(path)) == 0) {
         FileReader(path, *open_.back(), includers_, mistakes_).read();
       } else if (!is_pattern) {
         throw Error("{} includes itself", path);

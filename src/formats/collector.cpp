@@ -1,27 +1,28 @@
 #include "setsuna/formats/collector.hpp"
 
+#include <absl/hash/hash.h>
+
 #include <algorithm>
 #include <set>
 
 #include "setsuna/base/letters.hpp"
+#include "setsuna/base/names.hpp"
 
 namespace setsuna {
 namespace {
 
 constexpr size_t most_known_columns = 1000;
 
-/// How many columns a record may have in its batch, with those that it lacks.
-size_t widest_batch(size_t fields) { return 2 * fields + 4; }
+// Keys that come and go would end a batch at every record, so such neighbours share wider columns.
+// A batch costs about as much as this many absent fields.
+constexpr size_t fields_for_batch = 256;
+/// So many records in a row with the same keys are worth columns of their own.
+constexpr size_t longest_narrow_run = 16;
 
-/// `columns`, with the names that they lack put in after their predecessors.
-Columns widen(Columns columns, const std::vector<std::string_view>& names) {
-  auto next = columns.begin();
-  for (const std::string_view name : names) {
-    const auto found = std::find(next, columns.end(), name);
-    next = std::next(found != columns.end() ? found : columns.emplace(next, name));
-  }
-  return columns;
-}
+/// How many columns a record may have in its batch, with those that it lacks: for a while, and for
+/// good.
+size_t widest_batch(size_t fields) { return 2 * fields + 64; }
+size_t widest_for_good(size_t fields) { return 2 * fields + 4; }
 
 bool has_twins(const Columns& columns) {
   std::set<std::string> seen;
@@ -42,23 +43,45 @@ bool Collector::fits(const Columns& columns) const {
   if (columns.size() > widest_batch(names_.size())) return false;
   auto name = names_.begin();
   for (const std::string& column : columns) {
-    if (name != names_.end() && *name == column) ++name;
+    if (name != names_.end() && is_same_text(*name, column)) ++name;
   }
   return name == names_.end();
 }
 
-// Keys that come and go would end a batch at every record, so such neighbours share wider columns.
-std::shared_ptr<const Columns> Collector::columns_for_object() {
-  Columns columns(names_.begin(), names_.end());
-  if (!builder_.empty() && names_.size() <= max_columns / 4 &&
-      columns_->size() <= widest_batch(names_.size())) {
-    Columns wider = widen(*columns_, names_);
-    if (fits(wider) && !has_twins(wider)) columns = std::move(wider);
+/// Puts the names that the columns lack in after their predecessors, if that pays.
+bool Collector::widen_batch() {
+  if (names_.size() > max_columns / 4 || columns_->size() > widest_batch(names_.size()))
+    return false;
+  std::vector<std::string_view> wider(columns_->begin(), columns_->end());
+  std::vector<bool> is_old(wider.size(), true);
+  auto next = wider.begin();
+  for (const std::string_view name : names_) {
+    const auto found = std::find(next, wider.end(), name);
+    if (found == wider.end()) {
+      if (std::ranges::any_of(wider, [&](std::string_view each) { return same_name(each, name); }))
+        return false;
+      is_old.insert(is_old.begin() + (next - wider.begin()), false);
+    }
+    next = std::next(found != wider.end() ? found : wider.insert(next, name));
   }
+  if (wider.size() > widest_batch(names_.size()) ||
+      (wider.size() - columns_->size()) * builder_.records() > fields_for_batch)
+    return false;
+  builder_.widen(is_old);
+  columns_ = std::make_shared<Columns>(wider.begin(), wider.end());
+  return true;
+}
+
+void Collector::start_batch_for_object() {
+  std::string key;
+  for (const std::string_view name : names_)
+    key.append(std::to_string(name.size())).append(":").append(name);
   if (known_columns_.size() == most_known_columns) known_columns_.clear();
-  const auto [known, added] = known_columns_.try_emplace(std::move(columns));
-  if (added) known->second = std::make_shared<Columns>(known->first);
-  return known->second;
+  auto& [columns, twins] = known_columns_[key];
+  if (!columns)
+    twins = has_twins(*(columns = std::make_shared<Columns>(names_.begin(), names_.end())));
+  start_batch(columns);
+  has_twins_ = twins;
 }
 
 std::optional<Field> Collector::take_member(std::string_view name) {
@@ -74,16 +97,17 @@ std::optional<Field> Collector::take_member(std::string_view name) {
 
 bool Collector::end_object() {
   if (names_.empty()) return false;
-  const bool same = columns_ && std::ranges::equal(*columns_, names_);
-  if (!same && (builder_.empty() || has_twins_ || !fits(*columns_))) {
-    start_batch(columns_for_object());
-    has_twins_ = has_twins(*columns_);
-  } else if (builder_.is_full()) {
-    start_batch(columns_);
-  }
+  if (builder_.is_full()) start_batch(columns_);
+  const bool same = columns_ && std::ranges::equal(*columns_, names_, is_same_text);
+  const bool is_narrow = !same && columns_ && columns_->size() > widest_for_good(names_.size());
+  const size_t keys = is_narrow ? absl::HashOf(names_) : 0;
+  narrow_run_ = is_narrow && std::exchange(last_keys_, keys) == keys ? narrow_run_ + 1 : 0;
+  if (!same && (builder_.empty() || has_twins_ || narrow_run_ == longest_narrow_run ||
+                !(fits(*columns_) || widen_batch())))
+    start_batch_for_object();
   size_t next = 0;
   for (const std::string& column : *columns_) {
-    const bool present = same || (next < names_.size() && names_[next] == column);
+    const bool present = same || (next < names_.size() && is_same_text(names_[next], column));
     builder_.add(present ? fields_[next++] : absent_field);
   }
   end_row();

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "setsuna/base/short_text.hpp"
 #include "setsuna/base/text.hpp"
 
 namespace setsuna {
@@ -28,7 +29,7 @@ class TextCursor {
   }
 
   bool skip(std::string_view mark) {
-    if (!rest_.starts_with(mark)) return false;
+    if (!is_same_text(rest_.substr(0, mark.size()), mark)) return false;
     rest_.remove_prefix(mark.size());
     return true;
   }

@@ -13,6 +13,20 @@ void append(std::string& bytes, const T* items, size_t count) {
 
 }  // namespace
 
+void BatchBuilder::widen(const std::vector<bool>& is_old) {
+  size_t from = fields_;
+  size_t to = typed_fields_ = closed_fields_ = fields_ = times_.size() * is_old.size();
+  offsets_.resize(std::max(offsets_.size(), fields_ + 2));
+  types_.resize(std::max(types_.size(), fields_), FieldType::text);
+  // An absent field has no text, so only the offsets and the types move.
+  while (to > 0) {
+    for (auto old = is_old.rbegin(); old != is_old.rend(); ++old) {
+      offsets_[to--] = offsets_[from];
+      types_[to] = *old ? types_[--from] : FieldType::absent;
+    }
+  }
+}
+
 Batch BatchBuilder::finish(std::shared_ptr<const Columns> columns) {
   drop_record();
   assert(!empty() && fields_ == times_.size() * columns->size());

@@ -21,13 +21,8 @@ bool has_high_control(std::string_view text) {
 /// Whether it is all ASCII that a JSON string holds as it is.
 bool is_plain(std::string_view text) {
   constexpr uint64_t ones = 0x0101010101010101;
-  // In each byte's highest bit.
-  const auto below = [](uint64_t word, uint64_t limit) { return (word - ones * limit) & ~word; };
   uint64_t found = 0;
-  const auto look_at = [&](uint64_t word) {
-    found |=
-        word | below(word, ' ') | below(word ^ (ones * '"'), 1) | below(word ^ (ones * '\\'), 1);
-  };
+  const auto look_at = [&](uint64_t word) { found |= word | find_escaped(word); };
   uint64_t word = 0;
   for (size_t at = 0; text.size() >= sizeof word && at < text.size(); at += sizeof word) {
     std::memcpy(&word, &text[std::min(at, text.size() - sizeof word)], sizeof word);
@@ -35,7 +30,7 @@ bool is_plain(std::string_view text) {
   }
   for (size_t at = 0; text.size() < sizeof word && at < text.size(); ++at)
     look_at(ones * static_cast<uint8_t>(text[at]));
-  return (found & (ones << 7U)) == 0;
+  return (found & highest_bits) == 0;
 }
 
 /// Appends what stands between the quotes of a JSON string.

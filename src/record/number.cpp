@@ -167,8 +167,10 @@ Value first_number(std::string_view text) {
 }
 
 bool is_json_number(std::string_view text) {
+  // One mark, or either of two.
   const auto skip = [&](std::string_view marks) {
-    const bool found = !text.empty() && marks.find(text.front()) != std::string_view::npos;
+    const bool found =
+        !text.empty() && (text.front() == marks.front() || text.front() == marks.back());
     if (found) text.remove_prefix(1);
     return found;
   };

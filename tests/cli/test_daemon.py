@@ -252,3 +252,9 @@ def test_an_idle_daemon_seldom_wakes(start):
     before, began = wakings(), time.monotonic()
     time.sleep(2)
     assert wakings() - before < 25 * (time.monotonic() - began)
+
+
+def test_a_configuration_that_has_no_name_on_disk():
+    file = os.memfd_create("setsuna.conf")
+    os.write(file, b"<source>\ntype stdin\n</source>\n<match>\ntype stdout\n</match>\n")
+    assert run("run", f"/dev/fd/{file}", input="a\n", pass_fds=[file]).column() == ["a"]

@@ -32,6 +32,31 @@ Texts from_msgpack(const std::string& body) {
   return as_json(records);
 }
 
+TEST(JsonObjects, KeepTheirOwnKeysInTheBatchesThatTheyShare) {
+  for (int seed = 0; seed < 50; ++seed) {
+    Dice dice(seed);
+    Texts objects;
+    for (const int keys = 2 + 3 * seed; objects.size() < 300;) {
+      Texts members{R"("n":)" + std::to_string(objects.size())};
+      for (int key = dice.below(keys); key < keys; key += 1 + dice.below(keys)) {
+        members.push_back(fmt::format(R"("{}{}":{})", dice.one_in(99) ? "K" : "k", key,
+                                      dice.pick({"1", "null", R"("")", R"("text")", "[1]"})));
+      }
+      if (dice.one_in(99)) std::ranges::reverse(members);
+      objects.insert(objects.end(), dice.one_in(50) ? 20 : 1, "{" + join(members, ",") + "}");
+    }
+    ASSERT_EQ(from_json(join(objects, "\n")), objects) << seed;
+  }
+}
+
+TEST(JsonObjects, OfKindsThatTakeTurnsShareABatch) {
+  std::string body;
+  for (int i = 0; i < 500; ++i) body += fmt::format(R"({{"kind":1,"a{0}":1,"b{0}":1}})", i % 12);
+  Collector records(max_columns);
+  read_json_objects(body, 0, records);
+  EXPECT_EQ(records.take().size(), 1);
+}
+
 TEST(JsonObjects, ComeAloneInArraysOrOneToALine) {
   for (const char* body :
        {R"([{"a":1},{"b":2}])", "{\"a\":1}\r\n\r\n{\"b\":2}\r\n",

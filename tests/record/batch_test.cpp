@@ -39,6 +39,22 @@ TEST(Batch, KeepsATimeForEachRecord) {
   EXPECT_EQ(batch.view().time(2), start_time + 5s);
 }
 
+TEST(Batch, WithAnyByteDamagedIsUnsoundOrStaysWithinItself) {
+  const Batch batch = make_batch({"A", "B"}, {{0s, "x #12"}, {1s, "~ yz"}});
+  ASSERT_TRUE(batch.view().is_sound(batch.bytes.size()));
+  for (size_t bit = 0; bit < 8 * batch.bytes.size(); ++bit) {
+    std::string bytes = batch.bytes;
+    bytes[bit / 8] ^= static_cast<char>(1U << (bit % 8));
+    const BatchView view(bytes.data());
+    for (uint32_t record = 0; view.is_sound(bytes.size()) && record < view.size(); ++record) {
+      view.for_each_field(record, [&](size_t /*column*/, Field field) {
+        EXPECT_LE(field.text.size(), bytes.data() + bytes.size() - field.text.data()) << bit;
+        EXPECT_LE(field.type, FieldType::absent) << bit;
+      });
+    }
+  }
+}
+
 TEST(Json, IsValidWhateverTheBytes) {
   const auto append = [](std::string& out, const Record& record) {
     JsonRecordWriter().append(out, record);

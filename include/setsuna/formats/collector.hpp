@@ -1,9 +1,9 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "setsuna/record/batch_builder.hpp"
@@ -69,7 +69,8 @@ class Collector {
  private:
   void start_batch(std::shared_ptr<const Columns> columns);
   [[nodiscard]] bool fits(const Columns& columns) const;
-  std::shared_ptr<const Columns> columns_for_object();
+  bool widen_batch();
+  void start_batch_for_object();
 
   size_t most_columns_;
   Instant time_;
@@ -84,7 +85,11 @@ class Collector {
   std::shared_ptr<const Columns> columns_;
   /// Some of them differ only in case, so a record must have them all.
   bool has_twins_ = false;
-  std::map<Columns, std::shared_ptr<const Columns>> known_columns_;
+  /// How many records in a row have had far fewer fields than their batch, and keys of this hash.
+  size_t narrow_run_ = 0;
+  size_t last_keys_ = 0;
+  /// By their names, packed; with whether they have twins.
+  std::unordered_map<std::string, std::pair<std::shared_ptr<const Columns>, bool>> known_columns_;
   std::vector<Batch> batches_;
 };
 

@@ -75,9 +75,14 @@ class BatchBuilder {
   }
 
   [[nodiscard]] bool empty() const { return times_.empty(); }
+  [[nodiscard]] size_t records() const { return times_.size(); }
   /// Time to hand over, for a caller that does not know how long its next record is.
   [[nodiscard]] bool is_full() const { return text_size() + fields_ > narrow_text * 3 / 4; }
   [[nodiscard]] uint32_t text_size() const { return offsets_[fields_]; }
+
+  /// Gives the ended records more columns, in which they are absent. `is_old` has one for each
+  /// column from now on. No record is open.
+  void widen(const std::vector<bool>& is_old);
 
   /// Packs the ended records, each of which has one field for each column, and starts afresh.
   Batch finish(std::shared_ptr<const Columns> columns);

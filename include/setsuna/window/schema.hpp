@@ -1,6 +1,7 @@
 #pragma once
 
-#include <map>
+#include <absl/container/flat_hash_map.h>
+
 #include <memory>
 #include <optional>
 #include <set>
@@ -91,7 +92,7 @@ class Schema {
   /// By the address of their JSON.
   mutable std::unordered_map<const char*, std::string> unescaped_;
 
-  std::map<Columns, std::weak_ptr<const Layout>> layouts_;
+  absl::flat_hash_map<Columns, std::weak_ptr<const Layout>> layouts_;
   std::weak_ptr<const Layout> last_layout_;
   /// By ColumnId: how many layouts have it.
   std::vector<int64_t> users_;

@@ -2,19 +2,32 @@
 
 #include <simdjson.h>
 
+#include <bit>
+
 #include "json_object.hpp"
+#include "setsuna/record/json.hpp"
 #include "text_cursor.hpp"
 
 namespace setsuna {
 namespace {
 
 std::optional<Field> take_string(TextCursor& rest) {
-  unsigned bits = 0;
-  const std::string_view text = rest.take_while([&](unsigned char c) {
-    bits |= c;
-    return c != '"' && c != '\\' && c >= ' ';
-  });
-  const bool is_sound = rest.skip("\"") && (bits < 0x80 || simdjson::validate_utf8(text));
+  const std::string_view start = rest.rest();
+  uint64_t bits = 0;
+  size_t size = 0;
+  for (uint64_t found = 0; found == 0;) {
+    // Past the end are zeros, which count as found.
+    uint64_t word = 0;
+    start.size() - size >= sizeof word
+        ? void(std::memcpy(&word, &start[size], sizeof word))
+        : copy_text(reinterpret_cast<char*>(&word), start.substr(size));
+    found = find_escaped(word);
+    bits |= word & (found ^ (found - 1));
+    size += static_cast<size_t>(std::countr_zero(found)) / 8;
+  }
+  const std::string_view text = rest.take(size);
+  const bool is_sound =
+      rest.skip("\"") && ((bits & highest_bits) == 0 || simdjson::validate_utf8(text));
   return is_sound ? std::optional(Field{text}) : std::nullopt;
 }
 
