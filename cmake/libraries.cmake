@@ -1,5 +1,5 @@
 find_package(absl REQUIRED)
-find_package(Boost 1.74 REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CURL 7.84 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)

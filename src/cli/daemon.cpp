@@ -11,6 +11,7 @@
 #include "setsuna/config/config.hpp"
 #include "setsuna/console/console.hpp"
 #include "setsuna/engine/run.hpp"
+#include "standard_output.hpp"
 
 namespace setsuna {
 namespace {

@@ -14,6 +14,7 @@
 #include "setsuna/console/console.hpp"
 #include "setsuna/engine/run.hpp"
 #include "setsuna/sql/leash.hpp"
+#include "standard_output.hpp"
 
 namespace setsuna {
 namespace {

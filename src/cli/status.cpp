@@ -68,9 +68,9 @@ ResultWriter list_streams(Snapshot& snapshot, OutputForm form) {
 }
 
 ResultWriter list_rules(const Snapshot& snapshot, OutputForm form) {
-  ResultWriter table(
-      form, {"pid", "name", "seen", "passed_trigger", "passed_query", "failed_queries", "events",
-             "suppressed", "firing", "actions_ok", "actions_failed", "actions_timed_out", "rule"});
+  ResultWriter table(form, {"pid", "name", "seen", "passed_triggers", "passed_queries",
+                            "failed_queries", "events", "suppressed", "firing", "actions_succeeded",
+                            "actions_failed", "actions_timed_out", "rule"});
   for (const share::Card* card : snapshot.processes()) {
     if (!card->is_alive() || card->profile().rule_name.empty()) continue;
     const RuleCounters& rule = card->board().counters.rule;

@@ -106,10 +106,8 @@ int64_t Mailbox::serve(Redis& redis) {
   if (outdated > 0) {
     setbacks_.add(
         fmt::format("rollup {}: Redis has later totals of this node than it has itself, for {}, so "
-                    "what it adds "
-                    "to those is hidden\n  its state has gone back, as by a backup or a loss of "
-                    "power; stop it, "
-                    "and give it an empty state_dir",
+                    "what it adds to those is hidden\n  its state has gone back, as by a backup or "
+                    "a loss of power; stop it, and give it an empty state_dir",
                     rollup_, count_of(outdated, "group")));
   }
   if (errands.done) cluster::release(redis, rollup_, *errands.done);

@@ -3,9 +3,9 @@
 #include <mutex>
 
 #include "redis.hpp"
+#include "setsuna/base/random_id.hpp"
 #include "setsuna/base/report.hpp"
 #include "setsuna/cluster/node.hpp"
-#include "setsuna/net/digest.hpp"
 
 namespace setsuna::cluster {
 
@@ -24,7 +24,7 @@ class Roster {
 
   std::string id_;
   /// It tells this process's heartbeats from those of another with the same id.
-  const std::string run_ = make_nonce();
+  const std::string run_ = random_id();
   int64_t beats_ = 0;
   std::string last_text_;
   int64_t last_foreign_beat_ = INT32_MIN;

@@ -12,10 +12,14 @@ namespace {
 using Names = std::vector<std::string>;
 
 Names rule_keys() {
-  return split(
-      "trigger query count easyquery query_timeout where per cooldown for on_change every absent "
-      "expect forget event argtype jobs event_timeout eventquery webhook dry_run",
-      " ");
+  Names keys{"query_timeout", "dry_run"};
+  for (const OptionGroup& group : option_groups()) {
+    for (const auto& option : group.options) {
+      // Its name is in its tag.
+      if (group.is_of_rule && option.name != "--name") keys.push_back(key_for(option.name));
+    }
+  }
+  return keys;
 }
 
 std::string label_name(std::string_view written) {
@@ -143,7 +147,7 @@ class ConfigReader {
     Block block{is_filter ? Block::Kind::filter : Block::Kind::match,
                 read_pattern(section.place, section.argument), section.place,
                 lower_ascii(take_text(section, "type").value_or(""))};
-    // The model's name for a match that holds blocks, and Fluentd's for one that sends to a label.
+    // Fluentd's names for a match that holds blocks, and for one that sends to a label.
     if (!is_filter && is_one_of(block.type, {"redirect", "relabel"})) block.type.clear();
     if (block.type != (is_filter ? "copy" : "")) {
       if (block.type.empty()) throw no_type(section);

@@ -169,10 +169,10 @@ constexpr std::array rollup_options{
     Flag{"--rollup", "SQL", "Print totals for each group and period, instead of keeping records; may be repeated",
          [](Request& r, Text sql) { r.rollups.push_back({std::string(sql), "--rollup"}); },
          Flag::Use::repeatable},
-    Flag{"--admin", "[ADDR:PORT]", "Serve the web console and its API (127.0.0.1:8000)", set_admin},
 };
 
 constexpr std::array other_options{
+    Flag{"--admin", "[ADDR:PORT]", "Serve the web console and its API (127.0.0.1:8000)", set_admin},
     Flag{"--explain", "", "Print how each query will run and what it costs, and exit",
          [](Request& r, Text on) { r.explains = parse_switch(on); }},
     Flag{"-debug", "on|only", "Print each step, beside the events or instead of them",
@@ -184,7 +184,7 @@ constexpr std::array other_options{
 };
 
 constexpr std::array look_options{
-    Flag{"--output", "table|json|csv", "Form of the result (a table; for sql into a pipe, JSON lines)",
+    Flag{"--output", "table|json|csv", "Form of the result (a table; for sql into a pipe, JSON lines); csv is for sql",
          [](Request& r, Text form) { r.output = static_cast<OutputForm>(parse_choice(form, {"table", "json", "csv"})); }},
     Flag{"--watch", "DURATION", "Ask again this often",
          [](Request& r, Text duration) { r.watch = parse_length(duration); }},

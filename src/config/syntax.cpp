@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "setsuna/base/byte_order_mark.hpp"
 #include "setsuna/base/files.hpp"
 #include "setsuna/base/limits.hpp"
 #include "setsuna/base/names.hpp"
@@ -34,7 +35,7 @@ class FileReader {
         includers_(std::move(includers)),
         mistakes_(mistakes) {
     if (text_.find('\0') != std::string::npos) throw Error("{} is not text in UTF-8", path_);
-    if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
+    rest_.remove_prefix(byte_order_mark_in(rest_));
     includers_.push_back(identity_of(path_));
   }
 

@@ -1,8 +1,8 @@
 #include "own_node.hpp"
 
 #include "setsuna/base/host.hpp"
+#include "setsuna/base/random_id.hpp"
 #include "setsuna/base/text.hpp"
-#include "setsuna/net/digest.hpp"
 #include "setsuna/record/zone.hpp"
 #include "wiring.hpp"
 
@@ -23,7 +23,7 @@ std::string calendar_of(const RollupSettings& settings) {
 
 NodeId::NodeId(state::Store& store)
     : notebook_(store, "cluster"),
-      text_(notebook_.find("id").value_or(state::Note{make_nonce()}).at(0)) {
+      text_(notebook_.find("id").value_or(state::Note{random_id()}).at(0)) {
   notebook_.put("id", {text_});
 }
 

@@ -1,10 +1,6 @@
 #include "setsuna/engine/run.hpp"
 
 #include <absl/cleanup/cleanup.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <csignal>
 
 #include "feeder.hpp"
 #include "own_node.hpp"
@@ -213,8 +209,7 @@ class Runner final : Desk {
     if (next.process != pipeline_.process)
       report(
           "warning: <admin>, <cluster> and the top-level keys, but for query_timeout, change only "
-          "with a "
-          "restart");
+          "with a restart");
     report(fmt::format("reloaded {}", *pipeline_.file));
     return true;
   }
@@ -277,19 +272,6 @@ class Runner final : Desk {
 };
 
 }  // namespace
-
-void write_standard_output(std::string_view bytes) {
-  const int code = write_all(STDOUT_FILENO, bytes);
-  if (code == EPIPE) throw OutputClosed();
-  if (code != 0) throw system_failure("cannot write the output", code);
-}
-
-void hold_back_reloads() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGHUP);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-}
 
 bool run(const Pipeline& pipeline, Engine& engine, Attendant* attendant, const Reread& reread) {
   Runner runner(pipeline, engine, attendant, reread);

@@ -7,6 +7,8 @@
 #include <array>
 #include <csignal>
 
+#include "setsuna/engine/run.hpp"
+
 namespace setsuna {
 namespace {
 
@@ -59,6 +61,13 @@ void SignalWatcher::watch() const {
     }
     reactions_.stop();
   }
+}
+
+void hold_back_reloads() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGHUP);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
 }  // namespace setsuna

@@ -4,6 +4,7 @@
 
 #include "json_object.hpp"
 #include "json_parser.hpp"
+#include "setsuna/base/byte_order_mark.hpp"
 #include "setsuna/base/letters.hpp"
 #include "setsuna/base/text.hpp"
 
@@ -26,7 +27,7 @@ AlisaBatch::AlisaBatch(std::string& body) {
   // A logger that cuts its texts short may cut a letter in two.
   if (!simdjson::validate_utf8(body)) body = mended(body);
   body.reserve(body.size() + simdjson::SIMDJSON_PADDING);
-  const size_t start = body.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+  const size_t start = byte_order_mark_in(body);
   bool has_logs = false;
   try {
     json::document document =

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 
 #include <array>
+#include <charconv>
 
 #include "setsuna/record/timestamp.hpp"
 
@@ -13,7 +14,7 @@ namespace chrono = std::chrono;
 
 int value_of(std::string_view digits) {
   int value = 0;
-  for (const char digit : digits) value = value * 10 + (digit - '0');
+  std::from_chars(digits.data(), digits.data() + digits.size(), value);
   return value;
 }
 

@@ -3,6 +3,7 @@
 #include "json_object.hpp"
 #include "json_parser.hpp"
 #include "object_counter.hpp"
+#include "setsuna/base/byte_order_mark.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/formats/objects.hpp"
 #include "setsuna/record/json.hpp"
@@ -63,7 +64,7 @@ void read_members(Source& source, size_t depth, Collector& records) {
 
 void read_documents(std::string& body, ObjectCounter& counter, Collector& records) {
   body.reserve(body.size() + simdjson::SIMDJSON_PADDING);
-  const size_t start = body.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+  const size_t start = byte_order_mark_in(body);
   json::document_stream documents = json_parser_for(body.size())
                                         .iterate_many(body.data() + start, body.size() - start,
                                                       std::max(body.size(), usual_size));

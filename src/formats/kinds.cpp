@@ -6,7 +6,6 @@
 #include "replay/replay.hpp"
 #include "setsuna/base/kinds.hpp"
 #include "setsuna/base/text.hpp"
-#include "setsuna/formats/text_parser.hpp"
 
 namespace setsuna {
 namespace {
@@ -28,15 +27,17 @@ struct FormatKind {
   std::unique_ptr<Parser> (*make)(const FormatSettings&);
   Family family;
   Keys keys;
+  /// Unless -column takes its place.
+  bool has_header = false;
 };
 
 constexpr FormatKind split_kind{"", make_split_parser, Family::delimited, Keys::fixed};
 constexpr FormatKind regex_kind{"regex", make_regex_parser, Family::log, Keys::fixed};
 constexpr std::array named_kinds{
-    FormatKind{"table", make_table_parser, Family::report, Keys::by_table},
+    FormatKind{"table", make_table_parser, Family::report, Keys::by_table, true},
     FormatKind{"top", make_top_parser, Family::report, Keys::fixed},
-    FormatKind{"csv", make_csv_parser, Family::delimited, Keys::fixed},
-    FormatKind{"tsv", make_tsv_parser, Family::delimited, Keys::fixed},
+    FormatKind{"csv", make_csv_parser, Family::delimited, Keys::fixed, true},
+    FormatKind{"tsv", make_tsv_parser, Family::delimited, Keys::fixed, true},
     FormatKind{"json", make_json_parser, Family::document, Keys::free},
     FormatKind{"logfmt", make_logfmt_parser, Family::log, Keys::free},
     FormatKind{"ltsv", make_ltsv_parser, Family::log, Keys::free},
@@ -79,27 +80,8 @@ std::unique_ptr<Parser> make_parser(const FormatSettings& settings) {
   return kind.make(settings);
 }
 
-std::string_view headings_in(std::string_view start, const FormatSettings& settings) {
-  const std::string_view name = kind_of(settings).name;
-  if (!is_one_of(name, {"csv", "tsv", "table"}) || !settings.columns.names.empty()) return "";
-  // They end where the line of the first record starts.
-  FormatSettings trial = settings;
-  trial.on_bad_record = [](auto...) {};
-  TextParser parser(trial);
-  std::vector<size_t> starts;
-  for (size_t at = 0, end = 0; (end = start.find('\n', at)) != std::string_view::npos;
-       at = end + 1) {
-    if (std::ssize(starts) >= settings.offset)
-      parser.add(start.substr(at, end - at), std::ssize(starts), {});
-    starts.push_back(at);
-    if (const auto records = parser.take(); !records.empty()) {
-      start = start.substr(0, starts[static_cast<size_t>(records[0].lines[0])]);
-      break;
-    }
-  }
-  if (std::ssize(starts) <= settings.offset) return "";
-  return start.substr(0, start.rfind('\n') + 1)
-      .substr(starts[static_cast<size_t>(settings.offset)]);
+bool has_header(const FormatSettings& settings) {
+  return kind_of(settings).has_header && settings.columns.names.empty();
 }
 
 std::unique_ptr<Format> make_format(const FormatSettings& settings, InputCounters& counters) {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "setsuna/base/byte_order_mark.hpp"
 #include "setsuna/base/limits.hpp"
 
 namespace setsuna {
@@ -56,8 +57,7 @@ class LineCutter {
 
  private:
   Line make_line(std::string_view text, size_t readable_after) {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+    text.remove_prefix(byte_order_mark_in(text));
     const bool crlf = text.ends_with('\r');
     if (crlf) text.remove_suffix(1);
     return {text, ++count_, text.size() > max_record_bytes, readable_after, crlf};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "server_input.hpp"
+#include "setsuna/base/byte_order_mark.hpp"
 #include "setsuna/base/letters.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/formats/form.hpp"
@@ -21,7 +22,7 @@ BodyKind kind_of(std::string_view content_type, std::string_view body) {
   if (type.starts_with("multipart/")) return BodyKind::multipart;
   if (type.find("json") != std::string::npos) return BodyKind::json;
   if (type.find("msgpack") != std::string::npos) return BodyKind::msgpack;
-  if (trim(body)[0] == '{' || trim(body)[0] == '[' || body.starts_with("\xEF\xBB\xBF"))
+  if (trim(body)[0] == '{' || trim(body)[0] == '[' || body.starts_with(byte_order_mark))
     return BodyKind::json;
   const auto first = static_cast<uint8_t>(body[0]);
   const bool map_or_array = (first >= 0x80 && first <= 0x9F) || (first >= 0xDC && first <= 0xDF);

@@ -22,6 +22,10 @@ void AdHocQuery::find_columns() {
 }
 
 std::vector<std::string> AdHocQuery::prepare() {
+  if (const auto name = query_.named_field())
+    throw Error(
+        ":{0} is a field of a rule's record, and here there is none\n  write {0} for the column",
+        *name);
   find_columns();
   const std::vector<std::string> names = snapshot_.stream_names();
   std::vector<std::string> warnings;

@@ -3,7 +3,6 @@
 #include <absl/strings/escaping.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
-#include <openssl/rand.h>
 
 #include "setsuna/base/error.hpp"
 
@@ -21,13 +20,6 @@ std::string digest(const EVP_MD* kind, std::string_view bytes) {
 }  // namespace
 
 std::string sha256(std::string_view bytes) { return digest(EVP_sha256(), bytes); }
-
-std::string make_nonce() {
-  std::string bytes(8, '\0');
-  if (RAND_bytes(bytes_of(bytes), static_cast<int>(bytes.size())) != 1)
-    throw Error("there are no random numbers");
-  return absl::BytesToHexString(bytes);
-}
 
 std::string forward_proof(std::string_view salt, std::string_view host, std::string_view nonce,
                           std::string_view shared_key) {

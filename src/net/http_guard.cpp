@@ -1,8 +1,7 @@
 #include "http_guard.hpp"
 
-#include <openssl/crypto.h>
-
 #include "setsuna/base/text.hpp"
+#include "setsuna/net/digest.hpp"
 #include "setsuna/net/http.hpp"
 
 namespace setsuna {
@@ -11,9 +10,7 @@ namespace {
 bool has_token(std::string_view authorization, std::string_view token) {
   constexpr std::string_view scheme = "bearer ";
   if (lower_ascii(authorization.substr(0, scheme.size())) != scheme) return false;
-  const std::string_view given = trim(authorization.substr(scheme.size()));
-  return given.size() == token.size() &&
-         CRYPTO_memcmp(given.data(), token.data(), token.size()) == 0;
+  return is_same_secret(trim(authorization.substr(scheme.size())), token);
 }
 
 /// Whether a URL is of the site that the request is addressed to.

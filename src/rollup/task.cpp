@@ -1,9 +1,8 @@
 #include "task.hpp"
 
-#include <random>
-
 #include "record_times.hpp"
 #include "setsuna/base/names.hpp"
+#include "setsuna/base/random_id.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/record/key.hpp"
 #include "setsuna/record/zone.hpp"
@@ -68,8 +67,7 @@ Task::Task(Definition definition, const std::string& key, const RollupSettings& 
 std::string Task::author() const {
   const std::string note = task_key_ + 'a';
   if (const auto known = notebook_.find(note)) return known->at(0);
-  std::random_device chance;
-  std::string id = fmt::format("{:08x}{:08x}", chance(), chance());
+  std::string id = random_id();
   notebook_.put(note, {id});
   return id;
 }

@@ -2,6 +2,7 @@
 #include <fstream>
 
 #include "alert_key.hpp"
+#include "setsuna/base/byte_order_mark.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/report.hpp"
 #include "setsuna/base/text.hpp"
@@ -29,7 +30,7 @@ std::vector<std::string> read_keys(const std::string& path, const Columns& names
   std::vector<std::string> keys;
   int64_t number = 0;
   for (std::string line; std::getline(file, line);) {
-    if (++number == 1 && line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
+    if (++number == 1) line.erase(0, byte_order_mark_in(line));
     const std::string_view text =
         trim(std::string_view(line).substr(0, std::min(line.find(" #"), line.find("\t#"))));
     if (text.find_first_of(std::string_view("\0\r", 2)) != std::string_view::npos)

@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <random>
 
 #include "setsuna/base/error.hpp"
 #include "setsuna/base/files.hpp"
 #include "setsuna/base/names.hpp"
+#include "setsuna/base/random_id.hpp"
 #include "setsuna/record/batch_builder.hpp"
 
 namespace setsuna::share {
@@ -23,7 +23,7 @@ std::string dossier_name(const std::string& id) { return id + ".dossier"; }
 
 // Process ids come again, and containers that share memory have the same ones.
 const std::string& own_start() {
-  static const std::string start = fmt::format("{}-{:08x}-", getpid(), std::random_device()());
+  static const std::string start = fmt::format("{}-{}-", getpid(), random_id());
   return start;
 }
 

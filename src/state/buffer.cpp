@@ -4,9 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <random>
-
 #include "setsuna/base/files.hpp"
+#include "setsuna/base/random_id.hpp"
 #include "setsuna/state/folder.hpp"
 #include "setsuna/state/version.hpp"
 
@@ -28,11 +27,6 @@ std::vector<std::string> chunk_ids_in(const fs::path& folder) {
       ids.push_back(id);
   }
   return ids;
-}
-
-std::string make_writer_id() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}", random(), random());
 }
 
 }  // namespace
@@ -58,7 +52,7 @@ Unframed Buffer::read(const Chunk& chunk) {
 }
 
 Buffer::Buffer(fs::path folder, const Notebook& progress, bool syncs)
-    : folder_(std::move(folder)), progress_(progress), syncs_(syncs), writer_(make_writer_id()) {
+    : folder_(std::move(folder)), progress_(progress), syncs_(syncs), writer_(random_id()) {
   recover();
   try {
     make_folder();

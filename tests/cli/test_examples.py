@@ -41,6 +41,11 @@ def test_manual_example_4():
     assert sorted(result.column()) == ["20:33:30", "20:33:31"]
 
 
+def test_the_readmes_first_alert():
+    [line] = [each for each in (ROOT / "README.md").open() if "| build/setsuna" in each]
+    assert shell(line.replace("build/", "")).column("state") == ["firing", "resolved"]
+
+
 def test_io_wait():
     out = shell(f"'{ROOT}/examples/io-wait.sh'", SAR).out
     assert out.count("WARNING") == 2

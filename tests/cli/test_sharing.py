@@ -319,8 +319,8 @@ def test_status_counts_each_stage(start):
     now = status()
     assert now["rules"] == [{
         "pid": process.pid, "name": "s", "events": 4, "suppressed": 0, "firing": 0,
-        "seen": 6, "passed_trigger": 5, "passed_query": 4, "failed_queries": 0,
-        "actions_ok": 2, "actions_failed": 1, "actions_timed_out": 1,
+        "seen": 6, "passed_triggers": 5, "passed_queries": 4, "failed_queries": 0,
+        "actions_succeeded": 2, "actions_failed": 1, "actions_timed_out": 1,
         "rule": "column0 > 1; select 1 where :column0 < 6"}]
     [stream] = now["streams"]
     assert (stream["rows"], stream["rejected"], stream["columns"]) == (6, 1, "COLUMN0")
@@ -331,3 +331,7 @@ def test_status_counts_each_stage(start):
 def test_the_two_terminal_example():
     result = shell(f"'{ROOT}/examples/two-terminals.sh'")
     assert result.column("HOST") == ["web2", "web3"]
+
+
+def test_sql_has_no_record_to_take_a_field_from():
+    assert "write host for the column" in run("sql", "select :host").err

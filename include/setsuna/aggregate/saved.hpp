@@ -1,24 +1,19 @@
 #pragma once
 
 #include "setsuna/base/clock.hpp"
+#include "setsuna/base/varint.hpp"
 #include "setsuna/record/key.hpp"
 
 /// What tallies are saved as, beside the values of keys.
 namespace setsuna {
 
-/// Seven bits to a byte, low ones first, with the sign as the lowest.
+/// The sign is the lowest bit.
 inline void save_integer(std::string& out, int64_t integer) {
-  uint64_t bits = static_cast<uint64_t>(integer) << 1U ^ static_cast<uint64_t>(integer >> 63);
-  for (; bits >= 0x80; bits >>= 7U) out += static_cast<char>(bits | 0x80U);
-  out += static_cast<char>(bits);
+  append_varint(out, static_cast<uint64_t>(integer) << 1U ^ static_cast<uint64_t>(integer >> 63));
 }
 
 inline int64_t take_integer(std::string_view& saved) {
-  uint64_t bits = 0;
-  for (unsigned shift = 0, byte = 0x80; byte >= 0x80; shift += 7, saved.remove_prefix(1)) {
-    byte = static_cast<uint8_t>(saved.at(0));
-    bits |= uint64_t{byte & 0x7FU} << shift;
-  }
+  const uint64_t bits = take_varint(saved);
   return static_cast<int64_t>(bits >> 1U ^ -(bits & 1U));
 }
 

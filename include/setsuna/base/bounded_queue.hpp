@@ -75,12 +75,6 @@ class BoundedQueue {
     return waiting_ > 0 ? time_full_ + steady_time() - full_since_ : time_full_;
   }
 
-  /// Closed, and nothing is left.
-  [[nodiscard]] bool drained() const {
-    const std::lock_guard lock(mutex_);
-    return closed_ && items_.empty();
-  }
-
  private:
   std::optional<Item> take() {
     if (items_.empty()) return std::nullopt;

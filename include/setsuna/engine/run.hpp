@@ -7,9 +7,7 @@
 
 namespace setsuna {
 
-/// Writes to standard output, for a Printer. Throws OutputClosed if nobody reads it any more, and
-/// Error for any other failure.
-void write_standard_output(std::string_view bytes);
+/// What a Printer's writer throws when nobody reads any more.
 struct OutputClosed {};
 
 /// Reads a daemon's file again, and notes what is wrong with it.

@@ -8,9 +8,6 @@ namespace setsuna {
 
 std::string sha256(std::string_view bytes);
 
-/// Sixteen digits that nobody can guess. Throws Error.
-std::string make_nonce();
-
 /// By which either end of a Forward connection shows that it has the shared key.
 std::string forward_proof(std::string_view salt, std::string_view host, std::string_view nonce,
                           std::string_view shared_key);

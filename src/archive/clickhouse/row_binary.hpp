@@ -4,6 +4,7 @@
 
 #include "setsuna/archive/entry.hpp"
 #include "setsuna/base/error.hpp"
+#include "setsuna/base/varint.hpp"
 
 /// ClickHouse's format RowBinary, in which a text is its bytes, whatever they are.
 namespace setsuna::archive {
@@ -14,9 +15,8 @@ void append_integer(std::string& out, Integer number) {
 }
 
 inline void append_string(std::string& out, std::string_view text) {
-  size_t size = text.size();
-  for (; size >= 0x80; size >>= 7U) out += static_cast<char>(size | 0x80U);
-  (out += static_cast<char>(size)) += text;
+  append_varint(out, text.size());
+  out += text;
 }
 
 /// Before the value of a Nullable. Returns whether that must follow.
@@ -39,14 +39,7 @@ class RowReader {
     return number;
   }
 
-  std::string_view string() {
-    size_t size = 0;
-    for (size_t shift = 0, byte = 0x80; byte >= 0x80 && shift < 64; shift += 7) {
-      byte = integer<uint8_t>();
-      size |= (byte & 0x7FU) << shift;
-    }
-    return take(size);
-  }
+  std::string_view string() { return take(take_varint(rest_)); }
 
   Text nullable_string() { return integer<uint8_t>() == 0 ? Text(string()) : std::nullopt; }
 

@@ -1,5 +1,6 @@
 #include "calendar.hpp"
 #include "parser.hpp"
+#include "setsuna/base/byte_order_mark.hpp"
 #include "setsuna/record/timestamp.hpp"
 #include "text_cursor.hpp"
 
@@ -42,7 +43,7 @@ bool read_structured(TextCursor line, Entry& entry) {
   const auto data = take_structured_data(line);
   if (!data) return false;
   line.skip(" ");
-  line.skip("\xEF\xBB\xBF");
+  line.skip(byte_order_mark);
   entry = {entry.priority,
            entry.time,
            entry.host,

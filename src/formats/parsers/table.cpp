@@ -130,7 +130,7 @@ class TableParser final : public Parser {
   static bool is_from_date(std::string_view text) {
     static const RE2 date(
         R"((?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) +(?:\w+ +){2,3}[\d:]{8} (?:[AP]M )?[A-Z+-]\S+(?: \d+)?)");
-    return absl::ascii_isupper(text[0]) && RE2::FullMatch(text, date);
+    return absl::ascii_isupper(text[0]) && RE2::FullMatch({text.data(), text.size()}, date);
   }
 
   /// Of a line with no figures. Under `ps -o user,comm`, rows have none either.

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "setsuna/base/random_id.hpp"
 #include "setsuna/formats/msgpack_writer.hpp"
 #include "setsuna/net/digest.hpp"
 
@@ -10,7 +11,7 @@ namespace setsuna {
 using msgpack::append_text;
 
 Handshake::Handshake(std::string_view shared_key, std::string_view own_name)
-    : shared_key_(shared_key), own_name_(own_name), nonce_(make_nonce()) {}
+    : shared_key_(shared_key), own_name_(own_name), nonce_(random_id()) {}
 
 void Handshake::append_helo(std::string& out) const {
   append_text(out += '\x92', "HELO");

@@ -181,8 +181,7 @@ class SqliteDestination final : public Destination {
              {{table_, parcel.id}}, [&](auto /*row*/) { is_new = true; });
     file.run(
         "delete from _setsuna_parcels where name = ?1 and rowid <= (select rowid from "
-        "_setsuna_parcels "
-        "where name = ?1 order by rowid desc limit 1 offset 1000)",
+        "_setsuna_parcels where name = ?1 order by rowid desc limit 1 offset 1000)",
         {{table_}});
     return is_new;
   }

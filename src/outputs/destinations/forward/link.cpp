@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "setsuna/base/random_id.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/formats/msgpack_writer.hpp"
 #include "setsuna/net/digest.hpp"
@@ -31,7 +32,7 @@ ForwardLink::ForwardLink(const Settings& settings, const StopFlag& stop)
 
 void ForwardLink::prove_key(const Settings& settings) {
   const std::string nonce = after(receive(greeting_patience), "nonce");
-  const std::string salt = make_nonce();
+  const std::string salt = random_id();
   const std::string proof = forward_proof(salt, settings.own_name, nonce, *settings.shared_key);
   const std::vector<std::string> texts{"PING", settings.own_name, salt, proof, "", ""};
   std::string ping;
