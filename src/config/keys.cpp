@@ -64,7 +64,7 @@ void try_value(const Entry& entry) {
   at_place(entry.key, [&] {
     if (entry.key == "event") find_command(value_for(entry, "COMMAND"));
     if (entry.key == "webhook") static_cast<void>(HttpClient({value}));
-    if (value.starts_with("#{") && value.ends_with('}'))
+    if (Regex(R"(#\{[A-Za-z].*\})").found_in(value))
       throw Error("Ruby is not run here\n  ${{NAME}} is a variable of the environment");
     if (is_one_of(entry.key, {"regex", "multiline"}) && value.starts_with("/^"))
       throw Error("write it without the slashes around it");

@@ -36,6 +36,7 @@ History::Sample History::read(const Survey& survey, Totals& totals) {
 
 void History::follow(const Control& control, const StopFlag& stop) {
   Totals before;
+  Instant boot = read_clock().boot;
   read(Survey(control.exhibit()), before);
   for (Duration last = steady_time(); !stop.is_raised(interval);) {
     Totals totals;
@@ -51,6 +52,9 @@ void History::follow(const Control& control, const StopFlag& stop) {
     if (!survey.is_whole()) totals.merge(before);
     before = std::move(totals);
     const std::lock_guard lock(mutex_);
+    const Duration step = read_clock().step_since(boot);
+    boot += step;
+    for (Sample& earlier : samples_) earlier.time += step;
     if (samples_.size() == most_samples) samples_.pop_front();
     samples_.push_back(std::move(sample));
   }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "setsuna/base/json_document.hpp"
+#include "setsuna/base/memory_use.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/inspect/result_writer.hpp"
 #include "setsuna/record/json.hpp"
@@ -108,7 +109,7 @@ std::string StreamApi::within_limits(std::string_view sql, Write write) {
   const absl::Cleanup end = [this] { --running_; };
   if (++running_ > most_queries_at_once)
     throw Error("{} queries are running, the limit", most_queries_at_once);
-  const sql::Leash leash(most_query_bytes, stop_);
+  const sql::Leash leash(std::min(most_query_bytes, memory_capacity() / 4), stop_);
   Snapshot snapshot = look();
   const Duration timeout = control_.exhibit()->query_timeout;
   AdHocQuery query(snapshot, std::string(sql),

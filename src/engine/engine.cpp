@@ -403,7 +403,6 @@ void Engine::tidy(Instant now) {
   if (now < parts_->next_tidy) return;
   parts_->next_tidy = now + tidy_interval;
   for (auto& [name, known] : wiring().streams) known.stream->tidy(now);
-  parts_->memory.review();
   for (RuledStream& stream : wiring().ruled_streams) stream.tell_of_awaited(now);
   show_notices();
   review_buffers();

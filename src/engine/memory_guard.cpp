@@ -6,6 +6,12 @@
 #include "setsuna/base/text.hpp"
 
 namespace setsuna {
+namespace {
+
+constexpr Duration review_interval{100};
+constexpr int64_t worth_trimming = 8 << 20;
+
+}  // namespace
 
 MemoryGuard::MemoryGuard(const Pipeline& pipeline)
     : capacity_(memory_capacity()),
@@ -13,6 +19,7 @@ MemoryGuard::MemoryGuard(const Pipeline& pipeline)
       room_(pipeline.process.max_memory.value_or(capacity_ / 4), pipeline.process.database.disk) {}
 
 bool MemoryGuard::holds_back() {
+  if (steady_time() >= next_review_) review();
   const std::optional<std::string>& shortage = room_.shortage();
   if (shortage && !can_wait_) throw Error("{}", *shortage);
   shortage ? shortages_.fail("all sources wait, as " + *shortage)
@@ -21,16 +28,21 @@ bool MemoryGuard::holds_back() {
 }
 
 void MemoryGuard::review() {
+  next_review_ = steady_time() + review_interval;
   room_.review();
   const int64_t most = capacity_ / 10 * 9;
-  if (memory_use().held < most) return;
-  malloc_trim(0);
-  const int64_t held = memory_use().held;
-  if (held < most) return;
+  MemoryUse use = memory_use();
+  // Each thread's heap would otherwise stay as large as it has ever been.
+  if (use.held >= most || use.own >= trimmed_to_ + trimmed_to_ / 2 + worth_trimming) {
+    malloc_trim(0);
+    use = memory_use();
+    trimmed_to_ = use.own;
+  }
+  if (use.held < most) return;
   throw Error(
       "it stops, as it takes {} of the {} of memory that there is\n  records go to disk past "
       "--max-memory, but keys, groups and indexes cannot: shorten -atime, or group by less",
-      format_size(held), format_size(capacity_));
+      format_size(use.held), format_size(capacity_));
 }
 
 }  // namespace setsuna

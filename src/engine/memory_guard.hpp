@@ -12,15 +12,19 @@ class MemoryGuard {
   explicit MemoryGuard(const Pipeline& pipeline);
 
   [[nodiscard]] SegmentRoom& room() { return room_; }
-  /// Whether a daemon's sources have to wait for room. Any other run gets an Error instead.
+  /// Whether a daemon's sources have to wait for room. Any other run gets an Error instead, as does
+  /// one that the system is about to end.
   bool holds_back();
-  /// From time to time. Throws Error if the system is about to end the process.
-  void review();
 
  private:
+  void review();
+
   int64_t capacity_;
   bool can_wait_;
   SegmentRoom room_;
+  Duration next_review_{};
+  /// Its own memory, after it last gave free memory back to the system.
+  int64_t trimmed_to_ = 0;
   Outages shortages_{"shortages of memory"};
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "json_parser.hpp"
 #include "setsuna/base/letters.hpp"
 #include "setsuna/base/names.hpp"
 
@@ -48,21 +49,22 @@ bool Collector::fits(const Columns& columns) const {
   return name == names_.end();
 }
 
-/// Puts the names that the columns lack in after their predecessors, if that pays.
+/// Puts the names that the columns lack in before their successors, if that pays.
 bool Collector::widen_batch() {
   if (names_.size() > max_columns / 4 || columns_->size() > widest_batch(names_.size()))
     return false;
   std::vector<std::string_view> wider(columns_->begin(), columns_->end());
   std::vector<bool> is_old(wider.size(), true);
-  auto next = wider.begin();
-  for (const std::string_view name : names_) {
-    const auto found = std::find(next, wider.end(), name);
-    if (found == wider.end()) {
-      if (std::ranges::any_of(wider, [&](std::string_view each) { return same_name(each, name); }))
-        return false;
-      is_old.insert(is_old.begin() + (next - wider.begin()), false);
+  auto next = wider.end();
+  for (auto name = names_.rbegin(); name != names_.rend(); ++name) {
+    if (const auto found = std::find(wider.begin(), next, *name); found != next) {
+      next = found;
+      continue;
     }
-    next = std::next(found != wider.end() ? found : wider.insert(next, name));
+    if (std::ranges::any_of(wider, [&](std::string_view each) { return same_name(each, *name); }))
+      return false;
+    is_old.insert(is_old.begin() + (next - wider.begin()), false);
+    next = wider.insert(next, *name);
   }
   if (wider.size() > widest_batch(names_.size()) ||
       (wider.size() - columns_->size()) * builder_.records() > fields_for_batch)
@@ -125,6 +127,8 @@ void Collector::drop_record() {
 std::vector<Batch> Collector::take() {
   drop_record();
   scratch_.clear();
+  // No field points into it any more, so it lets go of the room for a huge text.
+  json_parser_for(0);
   start_batch(columns_);
   return std::exchange(batches_, {});
 }

@@ -38,7 +38,7 @@ class LineFormat final : public Format {
 
   [[nodiscard]] std::optional<Wait> patience() const override {
     const bool holding =
-        joined_start_ != 0 || (by_pause_ && lines_.has_partial()) || parser_->is_undecided();
+        joined_start_ != 0 || (by_pause_ && lines_.partial_bytes() > 0) || parser_->is_undecided();
     if (!holding) return std::nullopt;
     return (first_line_ ? multiline_pause : short_pause) - silence_;
   }
@@ -46,6 +46,10 @@ class LineFormat final : public Format {
   [[nodiscard]] int64_t held_lines() const override {
     const int64_t first = joined_start_ != 0 ? joined_start_ : parser_->first_held_line();
     return first == 0 ? 0 : lines_.whole_lines() - first + 1;
+  }
+
+  [[nodiscard]] size_t held_bytes() const override {
+    return lines_.partial_bytes() + joined_.size() + parser_->held_bytes();
   }
 
   void waited(Wait silence, Instant now, BatchSink& sink) override {

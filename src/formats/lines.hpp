@@ -45,7 +45,7 @@ class LineCutter {
   }
 
   [[nodiscard]] int64_t whole_lines() const { return count_ - (discarding_ ? 1 : 0); }
-  [[nodiscard]] bool has_partial() const { return !partial_.empty(); }
+  [[nodiscard]] size_t partial_bytes() const { return partial_.size(); }
 
   /// Takes an unfinished line as a whole one.
   template <typename Take>

@@ -26,6 +26,9 @@ class Parser {
   /// The number of the first line of a record that it has not given yet, or 0.
   [[nodiscard]] virtual int64_t first_held_line() const { return 0; }
 
+  /// What it keeps of a record of several lines.
+  [[nodiscard]] virtual size_t held_bytes() const { return 0; }
+
   /// There are no more lines.
   virtual void end(Format::Ending /*ending*/, Records& /*records*/) {}
 };

@@ -1,5 +1,6 @@
 #include "rpc_session.hpp"
 
+#include "setsuna/base/spare_room.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/formats/msgpack_writer.hpp"
 
@@ -80,6 +81,8 @@ bool RpcSession::receive(std::string_view bytes, Instant now, std::string& repli
   }
   hand_over();
   if (partial_.empty() || rest.size() < bytes.size()) partial_ = std::string(rest);
+  give_back_spare_room(partial_);
+  give_back_spare_room(scratch_.erase());
   return sound;
 }
 

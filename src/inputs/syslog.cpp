@@ -5,6 +5,7 @@
 #include "message_reader.hpp"
 #include "read_stream.hpp"
 #include "server_input.hpp"
+#include "setsuna/base/spare_room.hpp"
 #include "setsuna/record/batch_editor.hpp"
 
 namespace setsuna {
@@ -92,6 +93,7 @@ class SyslogInput final : public ServerInput {
           reader.take(*message);
         pending.erase(0, pending.size() - rest.size());
         reader.pause(0);
+        give_back_spare_room(pending);
         socket.hold(pending.size());
       }
       if (!socket.is_interrupted()) reader.take(pending);

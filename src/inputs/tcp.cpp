@@ -19,7 +19,6 @@ class TcpInput final : public ServerInput {
   void serve(Socket& socket) override {
     const auto format = intake().make_format(records_, socket.peer());
     std::array<char, read_size> buffer;
-    size_t in_line = 0;
     while (true) {
       if (const int timeout = timeout_for(*format);
           timeout >= 0 && !socket.has_bytes_within(timeout)) {
@@ -28,10 +27,8 @@ class TcpInput final : public ServerInput {
       }
       const size_t size = socket.receive(buffer);
       if (size == 0) break;
-      const std::string_view bytes(buffer.data(), size);
-      format->read(bytes, wall_time(), intake());
-      in_line = bytes.find('\n') == std::string_view::npos ? in_line + size : 0;
-      socket.hold(std::min(in_line, max_record_bytes));
+      format->read({buffer.data(), size}, wall_time(), intake());
+      socket.hold(format->held_bytes());
     }
     format->end(socket.is_interrupted() ? Format::Ending::interrupted : Format::Ending::complete,
                 wall_time(), intake());

@@ -3,6 +3,7 @@
 #include <boost/beast/http/basic_parser.hpp>
 
 #include "setsuna/base/limits.hpp"
+#include "setsuna/base/spare_room.hpp"
 #include "setsuna/net/http.hpp"
 
 namespace setsuna {
@@ -14,8 +15,6 @@ using Text = boost::beast::string_view;
 
 constexpr size_t most_head_bytes = 64UL << 10;
 constexpr size_t first_buffer_bytes = 16UL << 10;
-/// Between requests, a connection keeps no more than this for the next body.
-constexpr size_t most_kept_bytes = 1UL << 20;
 
 }  // namespace
 
@@ -86,9 +85,9 @@ bool HttpReader::is_whole() const { return parser_->is_done(); }
 bool HttpReader::stays_open() const { return is_whole() && parser_->keep_alive(); }
 
 bool HttpReader::read_head() {
-  if (std::string body = std::exchange(message_, {}).body; body.capacity() <= most_kept_bytes) {
-    message_.body = std::move(body.erase());
-  }
+  std::string body = std::move(message_.body);
+  give_back_spare_room(body.erase());
+  message_ = {.body = std::move(body)};
   parser_ = std::make_unique<Parser>(message_);
   head_bytes_ = 0;
 

@@ -8,6 +8,7 @@
 #include <cerrno>
 
 #include "setsuna/base/clock.hpp"
+#include "setsuna/base/spare_room.hpp"
 
 namespace setsuna {
 namespace {
@@ -29,7 +30,7 @@ bool Socket::send_some() {
       send(descriptor_.number(), replies_.data() + sent_, unsent(), MSG_DONTWAIT | MSG_NOSIGNAL);
   if (sent < 0) return errno == EAGAIN || errno == EINTR;
   sent_ += static_cast<size_t>(sent);
-  if (sent_ >= unsent()) replies_.erase(0, std::exchange(sent_, 0));
+  if (sent_ >= unsent()) give_back_spare_room(replies_.erase(0, std::exchange(sent_, 0)));
   return true;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cassert>
 
+#include "setsuna/base/spare_room.hpp"
+
 namespace setsuna {
 namespace {
 
@@ -63,6 +65,7 @@ Batch BatchBuilder::finish(std::shared_ptr<const Columns> columns) {
   std::fill_n(types_.begin(), std::exchange(typed_fields_, 0), FieldType::text);
   times_.clear();
   fields_ = closed_fields_ = 0;
+  if (text_.size() > most_spare_bytes) text_ = std::vector<char>();
   return batch;
 }
 

@@ -10,7 +10,6 @@ namespace {
 
 // A segment should last about a quarter of the window: a quiet stream then holds little that has
 // expired, and a busy one needs few mappings.
-constexpr size_t smallest_segment = 256UL << 10;
 constexpr int segments_per_window = 4;
 
 }  // namespace
@@ -38,7 +37,7 @@ std::optional<BatchView> SegmentWriter::write(const std::shared_ptr<const Column
     }
     const Instant now = batch ? batch->time(0) : Instant();
     const bool filled_fast = batch && now - started_ < window_ / segments_per_window;
-    capacity_ = std::clamp(filled_fast ? capacity_ * 2 : capacity_ / 2, smallest_segment,
+    capacity_ = std::clamp(filled_fast ? capacity_ * 2 : capacity_ / 2, Segment::smallest,
                            Segment::largest_usual);
     started_ = now;
 
@@ -66,6 +65,7 @@ void SegmentWriter::expire(Instant now) {
 void SegmentWriter::restart() {
   if (!segment_) return;
   std::exchange(segment_, nullptr)->seal();
+  capacity_ = 0;
   declare(std::exchange(columns_, nullptr));
 }
 

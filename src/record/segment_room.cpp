@@ -17,10 +17,15 @@ using Medium = Segment::Medium;
 /// The machine needs its disk too, so a tenth of it is left, up to this.
 constexpr uint64_t most_left_free = 1UL << 30;
 
+/// Even an empty stream has one of the smallest, and none has more than a few.
+int64_t counted(size_t capacity) {
+  return capacity > Segment::smallest ? static_cast<int64_t>(capacity) : 0;
+}
+
 }  // namespace
 
 Medium SegmentRoom::choose(size_t capacity, int failures) {
-  const bool fits = *bytes_ + static_cast<int64_t>(capacity) <= most_bytes_;
+  const bool fits = counted(capacity) == 0 || *bytes_ + counted(capacity) <= most_bytes_;
   if (fits && failures != 1) return Medium::memory;
   try {
     if (failures > 1) throw Error("cannot write to {}", disk_folder_);
@@ -38,8 +43,7 @@ Medium SegmentRoom::choose(size_t capacity, int failures) {
 }
 
 std::shared_ptr<Segment> SegmentRoom::count(std::unique_ptr<Segment> segment) {
-  const auto size =
-      static_cast<int64_t>(segment->medium() == Medium::memory ? segment->capacity() : 0);
+  const int64_t size = segment->medium() == Medium::memory ? counted(segment->capacity()) : 0;
   *bytes_ += size;
   return {segment.release(), [bytes = bytes_, size](Segment* freed) {
             std::default_delete<Segment>()(freed);

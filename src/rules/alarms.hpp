@@ -55,10 +55,12 @@ class Alarms {
   /// The clock has been set. `times` are the State's own.
   void follow_step(Duration step, std::initializer_list<Instant State::*> times) {
     timers_.clear();
-    for (auto& [key, state] : entries_) {
+    for (Entry& entry : entries_) {
+      auto& [key, state] = entry;
       for (const auto time : times) setsuna::follow_step(state.*time, step);
       state.alarm.follow_step(step);
       if (state.wake_at != Instant::max()) timers_.emplace(state.wake_at += step, key);
+      if (state.is_saved) save(entry);
     }
   }
 

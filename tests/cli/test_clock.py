@@ -87,3 +87,15 @@ def test_rollups_go_on_flushing_by_the_new_time(start, step):
         assert forward(port, "t", [{"a": 1}])
         assert daemon.event()["n"] == number
         set_clock(offset)
+
+
+def test_a_cooldown_outlasts_a_step_and_a_restart(start, step):
+    path = config("<source> | type stdin | </source> | <stream s> | <rule r> | per column0 | "
+                  "cooldown 10m | </rule> | </stream> | <match alert.*> | type stdout | </match>")
+    daemon = start("run", path)
+    daemon.send("a\n")
+    daemon.event()
+    set_clock(step)
+    daemon.said("the clock has been set")
+    daemon.stop()
+    assert run("run", path, input="a\nb\n").column("key") == ["b"]

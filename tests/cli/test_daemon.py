@@ -258,3 +258,8 @@ def test_a_configuration_that_has_no_name_on_disk():
     file = os.memfd_create("setsuna.conf")
     os.write(file, b"<source>\ntype stdin\n</source>\n<match>\ntype stdout\n</match>\n")
     assert run("run", f"/dev/fd/{file}", input="a\n", pass_fds=[file]).column() == ["a"]
+
+
+def test_ruby_inside_a_value_is_refused():
+    result = run("check", config('<source> | type stdin | tag "a.#{Socket.gethostname}" | </source>'))
+    assert (result.status, "Ruby is not run here" in result.err) == (2, True)

@@ -10,7 +10,8 @@ from pathlib import Path
 import msgpack
 import pytest
 
-from driver import PATIENCE, config, container_of, forward
+from admin import Admin
+from driver import PATIENCE, config, container_of, forward, status, wait_until
 
 MIB = 1 << 20
 CAPS = ["prlimit", f"--data={512 * MIB}", "--cpu=10"]
@@ -137,7 +138,7 @@ def text_of(size):
     return json.dumps({"a": "x" * (size - 9)}).encode()
 
 
-@pytest.mark.parametrize("at, past, status", [
+@pytest.mark.parametrize("at, past, code", [
     (lambda: post(text_of(32 * MIB)), lambda: post(text_of(32 * MIB + 1)), b"413"),
     (lambda: post(gzip.compress(text_of(32 * MIB), 1)),
      lambda: post(gzip.compress(b" " * 16 * MIB) * 100), b"413"),
@@ -145,9 +146,9 @@ def text_of(size):
     (lambda: post(b"{}", b"/" + b"t" * 1024), lambda: post(b"{}", b"/" + b"t" * 1025), b"400"),
     (lambda: post(nested(64).encode()), lambda: post(nested(10**7).encode()), b"400"),
 ])
-def test_http(start, at, past, status):
+def test_http(start, at, past, code):
     daemon = Daemon(start, "http")
-    assert daemon.exchange(past()).startswith(b"HTTP/1.1 " + status)
+    assert daemon.exchange(past()).startswith(b"HTTP/1.1 " + code)
     daemon.process.said("limit")
     assert daemon.exchange(at()).startswith(b"HTTP/1.1 200")
 
@@ -183,3 +184,37 @@ def test_many_large_messages_at_once_cannot_fill_the_memory(start, kind, head):
         daemon.process.said("large messages that are arriving take 64")
         assert daemon.process.peak_memory() < 256 * MIB
         assert daemon.process.poll() is None
+
+
+@pytest.mark.parametrize("keys, head", [("format csv", b'a,b\n1,"'), ("multiline ^A", b"A\n"),
+                                        ("format json", b'{"a": [')], ids=range(3))
+def test_nor_can_records_of_many_lines(start, keys, head):
+    daemon = Daemon(start, f"tcp | {keys}", container_of(256 * MIB))
+    with ExitStack() as connections:
+        for _ in range(20):
+            with suppress(ConnectionError):
+                connections.enter_context(daemon.connect()).sendall(
+                    head + (b"1" * 999 + b"\n") * 10_000)
+        daemon.process.said("large messages that are arriving")
+
+
+@pytest.mark.parametrize("kind, frame", [
+    ("http", lambda text: post(json.dumps({"a": text}).encode())),
+    ("forward", lambda text: msgpack.packb(["t", 1, {"a": text}])),
+    ("rpc", lambda text: msgpack.packb([0, 1, "next", [[text]]])),
+    ("syslog", lambda text: f"<13>{text}\n".encode()),
+    ("tcp", lambda text: f"{text}\n".encode())])
+def test_an_idle_connection_keeps_no_room_for_its_last_message(start, kind, frame):
+    daemon = Daemon(start, kind, container_of(256 * MIB))
+    with ExitStack() as connections:
+        for number in range(30):
+            connections.enter_context(daemon.connect()).sendall(frame("x" * 10 * MIB))
+            wait_until(lambda: status()["processes"][0]["accepted"] > number)
+        assert daemon.process.poll() is None
+
+
+def test_a_query_of_the_console_cannot_end_a_small_daemon(start):
+    console = Admin(start("--admin", "127.0.0.1:0", inside=container_of(256 * MIB)))
+    reply = console.ask("sql", sql="with n(i) as (select 1 union all select i + 1 from n) "
+                        "select count(distinct printf('%999d', i)) from n")
+    assert "limit of 64" in reply["message"]

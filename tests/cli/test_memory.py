@@ -76,9 +76,20 @@ def test_with_a_full_disk_a_daemon_waits_for_rows_to_expire(start, hundred_megab
     assert daemon.peak_memory() < 90 << 20
 
 
-def test_state_that_would_exhaust_the_container_ends_the_run_with_its_cause(start):
-    with subprocess.Popen(["seq", "1", "30000000"], stdout=subprocess.PIPE) as keys:
-        result = start("--rollup", "select dist(column0) from pipe", stdin=keys.stdout,
-                       inside=container_of(64 << 20)).finish()
+def test_the_least_limit_and_no_disk_still_let_a_daemon_go_on(start):
+    daemon = start("run", config("max_memory 1 | <source> | type stdin | </source> | "
+                                 "<stream s> | atime 1s | </stream>"), inside=disk_of("4k"))
+    daemon.send(f"{'x' * 999}\n" * 400)
+    daemon.said("all sources wait")
+    daemon.said("there is room for records again")
+
+
+@pytest.mark.parametrize("options", [
+    ["--rollup", "select dist(column1) from pipe"],
+    ["--time", "column0", "--reorder", "0", "--per", "column1", "--for", "1h"]])
+def test_state_that_would_exhaust_the_container_ends_the_run_with_its_cause(start, options):
+    with subprocess.Popen(["seq", "-f", "1800000000 %.0f", "30000000"],
+                          stdout=subprocess.PIPE) as keys:
+        result = start(*options, stdin=keys.stdout, inside=container_of(64 << 20)).finish()
     assert result.status == 1
     assert re.search(r"it stops, as it takes .* of the 64(\.0)? MiB", result.err)

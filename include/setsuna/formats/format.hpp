@@ -31,6 +31,8 @@ class Format {
   [[nodiscard]] virtual std::optional<Wait> patience() const = 0;
   /// How many of the last whole lines belong to a record that it has not given yet.
   [[nodiscard]] virtual int64_t held_lines() const { return 0; }
+  /// The memory that it keeps for that record.
+  [[nodiscard]] virtual size_t held_bytes() const { return 0; }
 
   /// The source has been silent for this long since the last call.
   virtual void waited(Wait silence, Instant now, BatchSink& sink) = 0;

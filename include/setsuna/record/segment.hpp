@@ -18,6 +18,7 @@ class Segment {
  public:
   /// The room to allow for the segment's own use.
   static constexpr size_t overhead = 64;
+  static constexpr size_t smallest = 256UL << 10;
   /// Only a batch that is larger makes a larger one.
   static constexpr size_t largest_usual = 8UL << 20;
 

@@ -58,6 +58,8 @@ class CsvParser final : public Parser {
     return reader_.is_open() ? first_line_ : 0;
   }
 
+  [[nodiscard]] size_t held_bytes() const override { return row_bytes_; }
+
   [[nodiscard]] bool is_undecided() const override { return titles_.size() > 1; }
 
   /// No wider row has come, so the titles were a table of one column.

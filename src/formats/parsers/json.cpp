@@ -1,6 +1,7 @@
 #include "json_object.hpp"
 #include "json_shape.hpp"
 #include "parser.hpp"
+#include "setsuna/base/spare_room.hpp"
 #include "text_cursor.hpp"
 
 namespace setsuna {
@@ -28,6 +29,8 @@ class JsonParser final : public Parser {
     parse(line, records);
     end(Format::Ending::complete, records);
   }
+
+  [[nodiscard]] size_t held_bytes() const override { return open_.size(); }
 
   void end(Format::Ending /*ending*/, Records& records) override {
     if (depth_ > 0) reject_open(records);
@@ -92,6 +95,7 @@ class JsonParser final : public Parser {
       return records.reject(object, error.what());
     }
     records.end_object(object);
+    give_back_spare_room(open_.erase());
   }
 
   void reject_open(Records& records) {

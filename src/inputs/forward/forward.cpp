@@ -5,6 +5,7 @@
 #include "read_stream.hpp"
 #include "server_input.hpp"
 #include "setsuna/base/host.hpp"
+#include "setsuna/base/spare_room.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/formats/json_values.hpp"
 #include "setsuna/formats/msgpack_writer.hpp"
@@ -66,7 +67,7 @@ class ForwardSession {
     }
     if (handshake_ && rest.size() > longest_ping) throw Error("it did not give the shared key");
     partial_.empty() ? partial_.assign(rest) : partial_.erase(0, bytes.size() - rest.size());
-    if (partial_.empty() && partial_.capacity() > 4 * most_gathered) partial_.shrink_to_fit();
+    give_back_spare_room(partial_);
   }
 
   void take(std::string_view message, Instant now) {

@@ -213,7 +213,8 @@ export function overview(visit) {
   visit.repeat(2 * second, async (signal) => {
     const now = await ask("overview", { since: history.at(-1)?.time ?? 0 }, signal);
     history = [...history, ...(now.history ?? [])].filter(
-      (s) => s.time > now.time - longestHistory,
+      // The server's clock may have been set back.
+      (s) => s.time > now.time - longestHistory && s.time < now.time + second,
     );
     show(
       top,
