@@ -69,7 +69,7 @@ def quoted(record: Record) -> str:
 
 
 def trace(record: Record) -> str:
-    return f"2027 {record['message']}" + "\n\tat a.b.C.run(C.java:42)" * (record["code"] % 8)
+    return f"2027 {record['message']}" + "\n\tat a.b.C.run(C.java:42)" * int(record["code"] % 8)
 
 
 def timed(record: Record) -> str:
@@ -197,8 +197,8 @@ def time_to_end(command: Command, source: Path) -> float:
 def time_to_last(setup: Setup, source: str, path: Path, count: int) -> float:
     """For a source that does not end."""
     command = daemon(setup, (
-        f"{source} | </source> | <stream s> | <rule last> | trigger PKEYIDX >= {count - 1} | </rule>"
-        f" | </stream> | <match alert.*> | type stdout | </match>\n").replace(" | ", "\n"))
+        f"{source} | </source> | <stream s> | <rule last> | trigger PKEYIDX >= {count - 1} | "
+        "</rule> | </stream> | <match alert.*> | type stdout | </match>\n").replace(" | ", "\n"))
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as server:
         assert server.stdout and server.stderr

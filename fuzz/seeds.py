@@ -8,7 +8,7 @@ import json
 import re
 import struct
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgpack  # type: ignore[import]
@@ -39,7 +39,7 @@ def formats() -> Iterator[bytes]:
 def bodies() -> Iterator[bytes]:
     yield f"\0[{JSON}, {JSON}] {JSON}".encode()
     yield b"\1" + msgpack.packb([RECORD, RECORD, {"bytes": b"\xff", 7: 2**63}])
-    yield b"\2" + json.dumps({"appId": "a", "token": "t", "logs": [{"logTime": 1}, RECORD]}).encode()
+    yield b"\2" + json.dumps({"appId": "a", "logs": [{"logTime": 1}, RECORD]}).encode()
     yield b"\3a=1&b=x+%41"
     yield b'\4--b\r\nContent-Disposition: form-data; name="a"\r\n\r\n1\r\n--b--\r\n'
 
@@ -87,10 +87,8 @@ def stored() -> Iterator[bytes]:
             yield b"\1" + frames[8:24 + tag + names + batch + times]
 
 
-TARGETS: list[Callable[[], Iterator[bytes]]] = [formats, bodies, rpc, forward, rules, config, stored]
-
 if __name__ == "__main__":
-    for target in TARGETS:
+    for target in formats, bodies, rpc, forward, rules, config, stored:
         folder = Path(sys.argv[1]) / target.__name__
         folder.mkdir(parents=True, exist_ok=True)
         for number, seed in enumerate(target()):

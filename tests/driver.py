@@ -99,7 +99,8 @@ class Process(subprocess.Popen):
         return line
 
     def peak_memory(self):
-        return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1]) << 10
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) << 10
 
     def stop(self):
         self.terminate()

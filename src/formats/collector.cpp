@@ -49,6 +49,15 @@ bool Collector::fits(const Columns& columns) const {
   return name == names_.end();
 }
 
+/// Returns whether any of the record's is new.
+bool Collector::note_names() {
+  if (known_names_.size() > most_known_columns) known_names_.clear();
+  const size_t before = known_names_.size();
+  for (const std::string_view name : names_)
+    known_names_.insert(std::hash<std::string_view>()(name));
+  return known_names_.size() > before;
+}
+
 /// Puts the names that the columns lack in before their successors, if that pays.
 bool Collector::widen_batch() {
   if (names_.size() > max_columns / 4 || columns_->size() > widest_batch(names_.size()))
@@ -69,8 +78,14 @@ bool Collector::widen_batch() {
   if (wider.size() > widest_batch(names_.size()) ||
       (wider.size() - columns_->size()) * builder_.records() > fields_for_batch)
     return false;
-  builder_.widen(is_old);
-  columns_ = std::make_shared<Columns>(wider.begin(), wider.end());
+  auto columns = std::make_shared<Columns>(wider.begin(), wider.end());
+  // A rule must not see a column before the first record that has it.
+  if (note_names()) {
+    start_batch(std::move(columns));
+  } else {
+    builder_.widen(is_old);
+    columns_ = std::move(columns);
+  }
   return true;
 }
 
@@ -82,6 +97,7 @@ void Collector::start_batch_for_object() {
   auto& [columns, twins] = known_columns_[key];
   if (!columns)
     twins = has_twins(*(columns = std::make_shared<Columns>(names_.begin(), names_.end())));
+  note_names();
   start_batch(columns);
   has_twins_ = twins;
 }

@@ -19,7 +19,8 @@ def set_clock(seconds):
 @pytest.fixture(autouse=True)
 def own_clock(monkeypatch, in_own_folder):
     set_clock(0)
-    monkeypatch.setenv("LD_PRELOAD", str(next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))))
+    [library] = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
+    monkeypatch.setenv("LD_PRELOAD", str(library))
     monkeypatch.setenv("FAKETIME_TIMESTAMP_FILE", str(Path("clock").resolve()))
     for name in "FAKETIME_NO_CACHE", "FAKETIME_DONT_FAKE_MONOTONIC", "NO_FAKE_STAT":
         monkeypatch.setenv(name, "1")
@@ -32,7 +33,8 @@ def seconds_of(timestamp):
 @pytest.mark.parametrize("sharing", [[], ["--standalone"]])
 def test_rows_keep_their_ages(start, monkeypatch, step, sharing):
     monkeypatch.setenv("TZ", "UTC")
-    process = start(*sharing, "-atime", "3s", "-eventquery", "select count(*) n, min(C_TIME) oldest, "
+    process = start(*sharing, "-atime", "3s", "-eventquery",
+                    "select count(*) n, min(C_TIME) oldest, "
                     "(select count(*) from pipe where C_TIME > ago('3s')) recent from pipe")
     process.send("a\n")
     assert process.row()["n"] == 1

@@ -261,5 +261,5 @@ def test_a_configuration_that_has_no_name_on_disk():
 
 
 def test_ruby_inside_a_value_is_refused():
-    result = run("check", config('<source> | type stdin | tag "a.#{Socket.gethostname}" | </source>'))
+    result = run("check", config('<source> | type stdin | tag "a.#{hostname}" | </source>'))
     assert (result.status, "Ruby is not run here" in result.err) == (2, True)

@@ -49,7 +49,8 @@ LIMITS = {
         fields(n, "c{}", ",") + "\n" + fields(n, "{}", ","))),
     "json": (65534, 10**6, "65534", lambda n: piped("--format", "json")(
         "{" + fields(n, '"{}":1', ",") + "}")),
-    "logfmt": (65534, 10**6, "65534", lambda n: piped("--format", "logfmt")(fields(n, "k{}=1", " "))),
+    "logfmt": (65534, 10**6, "65534", lambda n: piped("--format", "logfmt")(
+        fields(n, "k{}=1", " "))),
     "ltsv": (65534, 10**6, "65534", lambda n: piped("--format", "ltsv")(fields(n, "k{}:1", "\t"))),
     "nesting": (64, 10**6, "64", lambda n: piped("--format", "json")(nested(n))),
     "duration": (36525, 10**15, "100 years", lambda n: (["-atime", f"{n}d"], "")),
@@ -94,7 +95,8 @@ def test_at_a_limit_and_past_it(start, name):
     lambda n: "select " + "not " * n + "1",
     lambda n: "select * from (" * n + "select 1 from s" + ")" * n,
     lambda n: "with c0 as (select a from s)" + "".join(
-        f", c{i + 1} as (select x.a from c{i} x, c{i} y)" for i in range(n // 2)) + f" select 1 from c{n // 2}",
+        f", c{i + 1} as (select x.a from c{i} x, c{i} y)" for i in range(n // 2))
+    + f" select 1 from c{n // 2}",
 ])
 def test_deep_queries(start, query):
     def check(depth):

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from driver import config, container_of, count, database_folders, in_namespace, row_of, sql, wait_until
+from driver import (config, container_of, count, database_folders, in_namespace, row_of, sql,
+                    wait_until)
 
 ROWS = 200_000
 TOTALS = "select count(*) n, sum(column0) total, count(distinct substr(column1, 1, 9)) texts from"
@@ -58,7 +59,8 @@ def test_with_a_full_disk_a_one_liner_stops_after_whole_answers(start, hundred_m
                        inside=disk_of("24m")).finish()
     assert result.status == 1
     assert "more than --max-memory" in result.err and "/var/tmp: No space left" in result.err
-    assert 20 < len(result.events) < 100 and all(row_of(event) == {"n": 1} for event in result.events)
+    assert 20 < len(result.events) < 100
+    assert all(row_of(event) == {"n": 1} for event in result.events)
 
 
 @SHARING

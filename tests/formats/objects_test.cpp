@@ -49,10 +49,12 @@ TEST(JsonObjects, KeepTheirOwnKeysInTheBatchesThatTheyShare) {
   }
 }
 
-TEST(JsonObjects, OfKindsThatTakeTurnsShareABatch) {
+TEST(JsonObjects, OfKindsThatTakeTurnsShareABatchOnceTheirKeysAreKnown) {
   std::string body;
   for (int i = 0; i < 500; ++i) body += fmt::format(R"({{"kind":1,"a{0}":1,"b{0}":1}})", i % 12);
   Collector records(max_columns);
+  read_json_objects(body, 0, records);
+  EXPECT_EQ(records.take().size(), 12);
   read_json_objects(body, 0, records);
   EXPECT_EQ(records.take().size(), 1);
 }

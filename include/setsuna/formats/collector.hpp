@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "setsuna/record/batch_builder.hpp"
@@ -69,6 +70,7 @@ class Collector {
  private:
   void start_batch(std::shared_ptr<const Columns> columns);
   [[nodiscard]] bool fits(const Columns& columns) const;
+  bool note_names();
   bool widen_batch();
   void start_batch_for_object();
 
@@ -90,6 +92,8 @@ class Collector {
   size_t last_keys_ = 0;
   /// By their names, packed; with whether they have twins.
   std::unordered_map<std::string, std::pair<std::shared_ptr<const Columns>, bool>> known_columns_;
+  /// Their hashes.
+  std::unordered_set<size_t> known_names_;
   std::vector<Batch> batches_;
 };
 
