@@ -31,7 +31,7 @@ class Memory {
     std::erase_if(kind, is_digit);
     const std::lock_guard lock(mutex_);
     auto known = std::ranges::find(reports_, kind, &Kept::first);
-    if (known == reports_.end()) known = reports_.insert(known, {std::move(kind), {}});
+    if (known == reports_.end()) known = reports_.emplace(known, std::move(kind), RecentReport());
     known->second.time = wall_time();
     ++known->second.count;
     known->second.text = message;

@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -83,6 +84,9 @@ int main(int argc, char** argv) {
     setsuna::reserve_standard_descriptors();
     setsuna::allow_many_descriptors();
     setsuna::sql::initialize();
+    // Each heap stays as large as it has been, and threads that come and go would fill 8 for a
+    // core.
+    mallopt(M_ARENA_MAX, 4);
     // A write that cannot be done is to fail, not to kill.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);

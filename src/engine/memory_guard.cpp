@@ -9,7 +9,6 @@ namespace setsuna {
 namespace {
 
 constexpr Duration review_interval{100};
-constexpr int64_t worth_trimming = 8 << 20;
 
 }  // namespace
 
@@ -31,18 +30,14 @@ void MemoryGuard::review() {
   next_review_ = steady_time() + review_interval;
   room_.review();
   const int64_t most = capacity_ / 10 * 9;
-  MemoryUse use = memory_use();
-  // Each thread's heap would otherwise stay as large as it has ever been.
-  if (use.held >= most || use.own >= trimmed_to_ + trimmed_to_ / 2 + worth_trimming) {
-    malloc_trim(0);
-    use = memory_use();
-    trimmed_to_ = use.own;
-  }
-  if (use.held < most) return;
+  if (memory_use().held < most) return;
+  malloc_trim(0);
+  const int64_t held = memory_use().held;
+  if (held < most) return;
   throw Error(
       "it stops, as it takes {} of the {} of memory that there is\n  records go to disk past "
       "--max-memory, but keys, groups and indexes cannot: shorten -atime, or group by less",
-      format_size(use.held), format_size(capacity_));
+      format_size(held), format_size(capacity_));
 }
 
 }  // namespace setsuna

@@ -23,8 +23,6 @@ class MemoryGuard {
   bool can_wait_;
   SegmentRoom room_;
   Duration next_review_{};
-  /// Its own memory, after it last gave free memory back to the system.
-  int64_t trimmed_to_ = 0;
   Outages shortages_{"shortages of memory"};
 };
 

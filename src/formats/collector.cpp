@@ -65,15 +65,16 @@ bool Collector::widen_batch() {
   std::vector<std::string_view> wider(columns_->begin(), columns_->end());
   std::vector<bool> is_old(wider.size(), true);
   auto next = wider.end();
-  for (auto name = names_.rbegin(); name != names_.rend(); ++name) {
-    if (const auto found = std::find(wider.begin(), next, *name); found != next) {
+  for (size_t place = names_.size(); place-- > 0;) {
+    const std::string_view name = names_[place];
+    if (const auto found = std::find(wider.begin(), next, name); found != next) {
       next = found;
       continue;
     }
-    if (std::ranges::any_of(wider, [&](std::string_view each) { return same_name(each, *name); }))
+    if (std::ranges::any_of(wider, [&](std::string_view each) { return same_name(each, name); }))
       return false;
     is_old.insert(is_old.begin() + (next - wider.begin()), false);
-    next = wider.insert(next, *name);
+    next = wider.insert(next, name);
   }
   if (wider.size() > widest_batch(names_.size()) ||
       (wider.size() - columns_->size()) * builder_.records() > fields_for_batch)

@@ -22,9 +22,9 @@ void BatchBuilder::widen(const std::vector<bool>& is_old) {
   types_.resize(std::max(types_.size(), fields_), FieldType::text);
   // An absent field has no text, so only the offsets and the types move.
   while (to > 0) {
-    for (auto old = is_old.rbegin(); old != is_old.rend(); ++old) {
+    for (size_t column = is_old.size(); column-- > 0;) {
       offsets_[to--] = offsets_[from];
-      types_[to] = *old ? types_[--from] : FieldType::absent;
+      types_[to] = is_old[column] ? types_[--from] : FieldType::absent;
     }
   }
 }

@@ -134,8 +134,9 @@ Page search_blocks(BlockFile& file, const Search& search, const Slice& slice,
     if (!leaders.may_take(block.last_time)) return;
     const std::vector<Rank> ranks = file.ranks(block);
     // Later places mostly have later times, which soon raise the floor.
-    for (auto place = places.rbegin(); place != places.rend(); ++place)
-      leaders.offer({ranks[*place], static_cast<uint32_t>(blocks.size()), *place});
+    std::for_each(places.rbegin(), places.rend(), [&](uint32_t place) {
+      leaders.offer({ranks[place], static_cast<uint32_t>(blocks.size()), place});
+    });
     blocks.push_back(block);
   });
   const std::vector<Hit> hits = leaders.take();
