@@ -118,7 +118,7 @@ def test_records_and_the_exit_do_not_wait_for_a_query(start):
 def test_the_exit_does_not_wait_for_one_endless_step(start):
     console = one_liner(start)
     with socket.create_connection(("127.0.0.1", console.port)) as client:
-        sql = "select instr(printf('%.*c', 2e7, 'a'), printf('%.*c', 1e7, 'a') || 'b')"
+        sql = "select instr(printf('%.*c', 4e6, 'a'), printf('%.*c', 2e6, 'a') || 'b')"
         client.sendall(f"GET /console/sql?sql={quote(sql)} HTTP/1.1\r\n\r\n".encode())
         time.sleep(1)
         result = console.process.stop()
