@@ -24,7 +24,9 @@ def fingerprint(build: Path, entry: dict[str, str], version: str) -> str:
     words = entry["command"].split()
     target = words[words.index("-o") + 1]
     listed = output_of("ninja", "-C", str(build), "-t", "deps", target).splitlines()[1:]
-    read = sorted((build / line.strip()).resolve() for line in listed if line.strip())
+    # In an order that does not depend on where the checkout is.
+    read = sorted(((build / line.strip()).resolve() for line in listed if line.strip()),
+                  key=lambda path: (path.is_relative_to(ROOT), path))
     if not read:
         sys.exit(f"{entry['file']} has not been built with Ninja; run scripts/test")
     digest = hashlib.sha256((version + entry["command"].replace(str(ROOT), "")).encode())
