@@ -59,12 +59,13 @@ constexpr std::array file_keys{
 // clang-format on
 
 void try_value(const Entry& entry) {
+  static const Regex ruby(R"(#\{[A-Za-z].*\})");
   const std::string& value = *entry.value;
   if (is_one_of(entry.key, {"trigger", "where"})) static_cast<void>(Trigger(value, entry.key));
   at_place(entry.key, [&] {
     if (entry.key == "event") find_command(value_for(entry, "COMMAND"));
     if (entry.key == "webhook") static_cast<void>(HttpClient({value}));
-    if (Regex(R"(#\{[A-Za-z].*\})").found_in(value))
+    if (ruby.found_in(value))
       throw Error("Ruby is not run here\n  ${{NAME}} is a variable of the environment");
     if (is_one_of(entry.key, {"regex", "multiline"}) && value.starts_with("/^"))
       throw Error("write it without the slashes around it");
