@@ -4,7 +4,6 @@ import csv
 import http.client
 import json
 import random
-import re
 import shutil
 import subprocess
 import time
@@ -16,6 +15,7 @@ from typing import Any, Iterator
 from measure import Row, Setup, medians, rate, require_same, seconds
 from outputs import wait_until
 from routing import daemon
+from servers import listening_port
 
 LOGS = 1_000_000
 BATCH = 1000
@@ -74,8 +74,8 @@ def archiving(setup: Setup) -> Iterator[list[http.client.HTTPConnection]]:
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             assert server.stderr
-            ports = [re.findall(r":(\d+)/", server.stderr.readline())[0] for _ in range(2)]
-            yield [http.client.HTTPConnection("127.0.0.1", int(port)) for port in ports]
+            ports = [listening_port(server.stderr.readline()) for _ in range(2)]
+            yield [http.client.HTTPConnection("127.0.0.1", port) for port in ports]
         finally:
             server.terminate()
 

@@ -10,15 +10,16 @@ import cluster
 import features
 import formats
 import keys
+import neighbours
 import outputs
 import pipe
+import questions
 import rollups
 import routing
 import servers
 from inputs import write_sar
 from measure import Setup
 
-RECORDS = 2_000_000
 WORKLOADS = {
     "B1": pipe.trigger,
     "B2": pipe.average,
@@ -41,7 +42,8 @@ WORKLOADS = {
     "cluster": cluster.cluster,
     "formats": formats.formats,
     "features": features.features,
-    "scans": features.scans,
+    "neighbours": neighbours.neighbours,
+    "questions": questions.questions,
 }
 
 
@@ -49,6 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("workloads", nargs="*", help=f"any of {' '.join(WORKLOADS)}; default: all")
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--records", type=int, default=2_000_000)
     parser.add_argument("--java-jar", type=Path, help="setsuna.jar, to time Java Setsuna too")
     parser.add_argument("--fluent-bit", type=Path, help="its binary, to time Fluent Bit too")
     parser.add_argument("--duckdb", type=Path, help="its shell, to time DuckDB too")
@@ -58,9 +61,9 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         build = Path(__file__).resolve().parent.parent / "build"
-        sar = write_sar(Path(folder) / "sar", RECORDS)
-        setup = Setup(build, sar, RECORDS, options.rounds, options.java_jar, options.fluent_bit,
-                      options.duckdb)
+        sar = write_sar(Path(folder) / "sar", options.records)
+        setup = Setup(build, sar, options.records, options.rounds, options.java_jar,
+                      options.fluent_bit, options.duckdb)
         print("| Workload | setsuna | Beside | Ratio | Goal |\n|---|---|---|---|---|")
         for name in options.workloads or WORKLOADS:
             for row in WORKLOADS[name](setup):

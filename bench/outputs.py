@@ -59,7 +59,8 @@ def fluent_bit(setup: Setup, port: int, target: str) -> Command:
 def wait_until(condition: Callable[[], bool]) -> None:
     deadline = time.monotonic() + PATIENCE
     while not condition():
-        require_same("outputs", time.monotonic() < deadline, True)
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited for {PATIENCE} s")
         time.sleep(0.002)
 
 

@@ -22,8 +22,9 @@ def match(pattern: str = "", output: str = "null") -> str:
 
 
 def daemon(setup: Setup, text: str) -> list[str]:
+    """` | ` may stand for a line end."""
     path = setup.sar.with_name("setsuna.conf")
-    path.write_text("masterport 1\nstate_dir state\n" + text)
+    path.write_text("masterport 1\nstate_dir state\n" + text.replace(" | ", "\n"))
     return [str(setup.build / "setsuna"), "run", str(path)]
 
 

@@ -18,6 +18,10 @@ from pipe import AWK_TRIGGER, TRIGGER
 RECORD = '{"ip":"192.0.2.34","type":"t72","path":"/item/1033","status":200,"value":507}'
 
 
+def listening_port(announcement: str) -> int:
+    return int(re.findall(r"127\.0\.0\.1:(\d+)", announcement)[0])
+
+
 @contextmanager
 def serving(command: Command, port: int = 0) -> Iterator[int]:
     """Gives the server's port: the one that it prints, unless one is given."""
@@ -27,7 +31,7 @@ def serving(command: Command, port: int = 0) -> Iterator[int]:
             assert server.stderr
             if port:
                 time.sleep(1.5)
-            yield port or int(re.findall(r"127\.0\.0\.1:(\d+)", server.stderr.readline())[0])
+            yield port or listening_port(server.stderr.readline())
         finally:
             server.terminate()
 
