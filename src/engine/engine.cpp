@@ -6,6 +6,7 @@
 
 #include "ledger.hpp"
 #include "memory_guard.hpp"
+#include "rollup_keeper.hpp"
 #include "setsuna/base/names.hpp"
 #include "setsuna/base/text.hpp"
 #include "setsuna/engine/control.hpp"
@@ -36,13 +37,6 @@ void keep_named_columns(StandingRule& rule) {
   }
 }
 
-Rollup::Sequel sequel_of(const Rollup& rollup, const Wiring* next) {
-  if (next == nullptr) return Rollup::Sequel::exit;
-  const auto has_its_name = [&](const auto& each) { return each->rollup.name() == rollup.name(); };
-  return std::ranges::any_of(next->rollups, has_its_name) ? Rollup::Sequel::successor
-                                                          : Rollup::Sequel::nothing;
-}
-
 /// Returns whether there were any.
 bool report_columns_that_never_came(const Window& window) {
   for (const std::string& name : window.schema().awaited())
@@ -53,14 +47,15 @@ bool report_columns_that_never_came(const Window& window) {
 }  // namespace
 
 struct Engine::Parts {
-  Parts(const Pipeline& pipeline, Printer& output)
+  Parts(const Pipeline& pipeline, Printer& output, std::function<void()> route_produce)
       : printer(output),
         process(pipeline.process),
         file(pipeline.file),
         replays(pipeline.replays),
         publishes(pipeline.publishes),
         memory(pipeline),
-        sharing(pipeline.process) {}
+        sharing(pipeline.process),
+        rollups(ledger, std::move(route_produce)) {}
 
   void release(Stream& stream) {
     for (StandingRule* reader : readers.at(&stream)) reader->database.expire();
@@ -79,7 +74,7 @@ struct Engine::Parts {
   Pace pace;
   Ledger ledger;
   std::deque<Produce> produce;
-  std::function<std::shared_ptr<Pool>(const std::string&)> join_pool;
+  RollupKeeper rollups;
 
   /// Guards the next two against `abandon`.
   std::mutex mutex;
@@ -94,7 +89,7 @@ struct Engine::Parts {
 };
 
 Engine::Engine(const Pipeline& pipeline, Printer& printer, Mistakes mistakes)
-    : parts_(std::make_unique<Parts>(pipeline, printer)) {
+    : parts_(std::make_unique<Parts>(pipeline, printer, [this] { route_produce(); })) {
   parts_->wiring = plan(pipeline, std::move(mistakes));
   apply_wiring();
 }
@@ -132,7 +127,7 @@ void Engine::apply_wiring() {
 
 void Engine::switch_to(std::unique_ptr<Wiring> next, Instant now) {
   idle(now);
-  close_rollups(next.get());
+  parts_->rollups.close(wiring().rollups, &next->rollups, this->now());
   {
     const std::lock_guard lock(parts_->mutex);
     parts_->wiring.swap(next);
@@ -183,7 +178,7 @@ void Engine::start(Instant now) {
     ledger().set_outboxes(wiring().outboxes);
   }
   resume_actions();
-  for (Rollup* rollup : rollups()) open(*rollup);
+  parts_->rollups.open(wiring().rollups, this->now());
   const bool acts = std::ranges::any_of(wiring().rules,
                                         [](const auto& each) { return each.second->has_actions; });
   for (const Wiring::Entrance& entrance : wiring().entrances)
@@ -275,7 +270,7 @@ void Engine::route_produce() {
 }
 
 void Engine::save(bool is_idle) {
-  wake_rollups();
+  parts_->rollups.wake(wiring().rollups, parts_->now);
   if (ledger().save(is_idle)) review_buffers();
 }
 
@@ -295,43 +290,7 @@ std::vector<Rollup*> Engine::rollups() const {
 }
 
 void Engine::set_pools(std::function<std::shared_ptr<Pool>(const std::string&)> join_pool) {
-  parts_->join_pool = std::move(join_pool);
-}
-
-void Engine::open(Rollup& rollup) {
-  if (rollup.is_open()) return;
-  if (!ledger().store().is_open()) return rollup.open(now());
-  const auto& join_pool = parts_->join_pool;
-  rollup.open(ledger().store(), ledger().log(rollup.name()),
-              join_pool ? join_pool(lower_ascii(rollup.settings().name)) : nullptr, now());
-}
-
-void Engine::wake_rollups() {
-  for (const auto& each : wiring().rollups) {
-    if (parts_->now && each->rollup.due() <= now()) {
-      each->rollup.wake(now());
-      route_produce();
-    }
-    settle(each->rollup);
-  }
-}
-
-void Engine::settle(Rollup& rollup) {
-  if (!rollup.has_pool()) return;
-  if (rollup.awaits_commit() && !ledger().has_failed() && save_now()) rollup.committed();
-  rollup.set_room(!ledger().is_full());
-}
-
-/// Those that the next wiring, if there is one, does not have. One may count the rows of another.
-void Engine::close_rollups(const Wiring* next) {
-  for (bool has_sent = true; std::exchange(has_sent, false);) {
-    for (const auto& each : wiring().rollups) {
-      if (next != nullptr && std::ranges::count(next->rollups, each) > 0) continue;
-      has_sent = each->rollup.close(now(), sequel_of(each->rollup, next)) || has_sent;
-      route_produce();
-      settle(each->rollup);
-    }
-  }
+  parts_->rollups.set_pools(std::move(join_pool));
 }
 
 void Engine::review_buffers() {
@@ -386,13 +345,13 @@ void Engine::idle(Instant now) {
   route_produce();
   if (parts_->now) parts_->now = std::max(*parts_->now, now);
   tidy(now);
-  wake_rollups();
+  parts_->rollups.wake(wiring().rollups, parts_->now);
 }
 
 void Engine::end_input() {
   if (parts_->now) wake_before(*parts_->now + Duration(1));
   route_produce();
-  close_rollups(nullptr);
+  parts_->rollups.close(wiring().rollups, nullptr, now());
 }
 
 void Engine::tidy(Instant now) {

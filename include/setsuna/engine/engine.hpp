@@ -90,10 +90,6 @@ class Engine final : public BatchSink {
   void start_clock(Instant now);
   [[nodiscard]] Instant rules_due() const;
   void wake_before(Instant time);
-  void open(Rollup& rollup);
-  void wake_rollups();
-  void settle(Rollup& rollup);
-  void close_rollups(const Wiring* next);
   void route_produce();
   void review_buffers();
   void tidy(Instant now);
