@@ -167,6 +167,11 @@ def container_of(size):
         f"echo {size} | tee /sys/fs/cgroup/memory.max >/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
+def faketime():
+    [library] = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
+    return str(library)
+
+
 def wait_until(condition):
     deadline = time.monotonic() + PATIENCE
     while not condition():

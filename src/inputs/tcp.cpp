@@ -20,6 +20,7 @@ class TcpInput final : public ServerInput {
     const auto format = intake().make_format(records_, socket.peer());
     std::array<char, read_size> buffer;
     while (true) {
+      socket.hold(format->held_bytes());
       if (const int timeout = timeout_for(*format);
           timeout >= 0 && !socket.has_bytes_within(timeout)) {
         format->waited(Duration(timeout), wall_time(), intake());
@@ -28,7 +29,6 @@ class TcpInput final : public ServerInput {
       const size_t size = socket.receive(buffer);
       if (size == 0) break;
       format->read({buffer.data(), size}, wall_time(), intake());
-      socket.hold(format->held_bytes());
     }
     format->end(socket.is_interrupted() ? Format::Ending::interrupted : Format::Ending::complete,
                 wall_time(), intake());

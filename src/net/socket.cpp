@@ -16,6 +16,8 @@ namespace {
 /// A client may send all its requests before it reads a reply, so reading goes on this far ahead.
 constexpr size_t most_unsent = 32UL << 20;
 constexpr int patience_ms = 1000;
+/// In a large message, whose memory other connections may need.
+constexpr int longest_silence_ms = 60'000;
 
 bool ready(int descriptor, int events, int timeout_ms) {
   pollfd watched{descriptor, static_cast<int16_t>(events)};
@@ -56,10 +58,15 @@ bool Socket::has_unread_bytes() const {
 }
 
 size_t Socket::receive_raw(std::span<char> buffer) {
-  while (send_some() && !interrupted_) {
+  for (int silent_ms = 0; send_some() && !interrupted_;) {
     const bool reading = unsent() < most_unsent && for_replies_.try_to_hold(unsent());
-    if (unsent() > 0)
-      ready(descriptor_.number(), reading ? POLLIN | POLLOUT : POLLOUT, patience_ms);
+    const int events = (reading ? POLLIN : 0) | (unsent() > 0 ? POLLOUT : 0);
+    if ((unsent() > 0 || for_message_.is_large()) &&
+        !ready(descriptor_.number(), events, patience_ms)) {
+      if (for_message_.is_large() && (silent_ms += patience_ms) >= longest_silence_ms)
+        throw Overloaded("nothing more of a large message has come for a minute, the limit");
+      continue;
+    }
     if (!reading) continue;
     const ssize_t size =
         recv(descriptor_.number(), buffer.data(), buffer.size(), unsent() > 0 ? MSG_DONTWAIT : 0);

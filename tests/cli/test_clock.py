@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from driver import config, count, forward, run, sql, wait_until
+from driver import config, count, faketime, forward, run, sql, wait_until
 
 pytestmark = pytest.mark.parametrize("step", [7200, -7200, 10 * 365 * 86400])
 
@@ -19,8 +19,7 @@ def set_clock(seconds):
 @pytest.fixture(autouse=True)
 def own_clock(monkeypatch, in_own_folder):
     set_clock(0)
-    [library] = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
-    monkeypatch.setenv("LD_PRELOAD", str(library))
+    monkeypatch.setenv("LD_PRELOAD", faketime())
     monkeypatch.setenv("FAKETIME_TIMESTAMP_FILE", str(Path("clock").resolve()))
     for name in "FAKETIME_NO_CACHE", "FAKETIME_DONT_FAKE_MONOTONIC", "NO_FAKE_STAT":
         monkeypatch.setenv(name, "1")

@@ -11,7 +11,7 @@ import msgpack
 import pytest
 
 from admin import Admin
-from driver import PATIENCE, config, container_of, forward, status, wait_until
+from driver import PATIENCE, config, container_of, faketime, forward, status, wait_until
 
 MIB = 1 << 20
 CAPS = ["prlimit", f"--data={512 * MIB}", "--cpu=10"]
@@ -186,6 +186,20 @@ def test_many_large_messages_at_once_cannot_fill_the_memory(start, kind, head):
         daemon.process.said("large messages that are arriving take 64")
         assert daemon.process.peak_memory() < 256 * MIB
         assert daemon.process.poll() is None
+
+
+def test_a_sender_that_stalls_in_a_large_message_is_let_go(start):
+    daemon = Daemon(start, "http", ["env", f"LD_PRELOAD={faketime()}", "FAKETIME=+0 x50"])
+    with daemon.connect() as idle, daemon.connect() as small, daemon.connect() as large:
+        idle.sendall(post(text_of(MIB)))
+        assert b" 200 " in idle.recv(1000)
+        small.sendall(post(text_of(1000))[:-1])
+        large.sendall(post(text_of(MIB))[:-1])
+        assert b" 503 " in large.recv(1000)
+        daemon.process.said("for a minute")
+        idle.sendall(post(text_of(1000)))
+        small.sendall(b"}")
+        assert b" 200 " in idle.recv(1000) and b" 200 " in small.recv(1000)
 
 
 @pytest.mark.parametrize("keys, head", [("format csv", b'a,b\n1,"'), ("multiline ^A", b"A\n"),

@@ -25,6 +25,8 @@ class Allowance {
   bool try_to_hold(size_t bytes);
   /// The same, but it throws Overloaded.
   void hold(size_t bytes);
+  /// Whether it has more than that little.
+  [[nodiscard]] bool is_large() const { return counted_ > 0; }
 
  private:
   int64_t counted_ = 0;

@@ -25,7 +25,7 @@ class Socket {
   std::string& replies() { return tls_ ? plain_replies_ : replies_; }
 
   /// Waits for bytes, sending replies meanwhile. Returns 0 at the end, or once it is interrupted.
-  /// Throws Error if TLS fails.
+  /// Throws Error if TLS fails, or if the client stalls in a large message.
   size_t receive(std::span<char> buffer);
   /// Its reader keeps so many bytes of a message that is not whole yet. Throws Overloaded.
   void hold(size_t bytes) { for_message_.hold(bytes); }
