@@ -88,6 +88,16 @@ void SqliteFile::transact(const std::function<void()>& work) {
   std::move(undo).Cancel();
 }
 
+int64_t SqliteFile::version() {
+  int64_t found = 0;
+  run("pragma user_version", {}, [&](auto row) { found = std::stoll(std::string(row[0])); });
+  return found;
+}
+
+void SqliteFile::set_version(int64_t version) {
+  run(fmt::format("pragma user_version = {}", version));
+}
+
 void SqliteFile::keep_log() {
   sqlite3_db_config(database_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
 }

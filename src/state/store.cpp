@@ -35,8 +35,7 @@ void Store::open(const std::string& path, bool syncs) {
   // So it needs no second file, and starts on a full disk.
   file.run("pragma locking_mode = exclusive");
   file.keep_log();
-  int64_t version = 0;
-  file.run("pragma user_version", {}, [&](auto row) { version = std::stoll(std::string(row[0])); });
+  const int64_t version = file.version();
   check_version(path, version, store_version);
 
   file.run("pragma journal_mode = wal");
@@ -45,7 +44,7 @@ void Store::open(const std::string& path, bool syncs) {
   if (version < store_version) {
     file.transact([&] {
       if (version == 0) file.run(make_table);
-      file.run(fmt::format("pragma user_version = {}", store_version));
+      file.set_version(store_version);
     });
   }
   file_.emplace(std::move(file));

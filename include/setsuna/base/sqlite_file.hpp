@@ -39,6 +39,9 @@ class SqliteFile {
            const ReadRow& read = {});
   /// Keeps all that `work` does, or nothing.
   void transact(const std::function<void()>& work);
+  /// Of the format of what it holds. 0 until it is set.
+  int64_t version();
+  void set_version(int64_t version);
   /// Closing it will not fold its write-ahead log in, and so will write nothing.
   void keep_log();
 

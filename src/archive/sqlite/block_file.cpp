@@ -55,7 +55,7 @@ std::unique_ptr<BlockFile> BlockFile::create(const std::filesystem::path& path, 
     sql.transact([&] {
       if (file->version() != 0) return;
       for (const char* table : tables) sql.run(table);
-      sql.run(fmt::format("pragma user_version = {}", format_version));
+      sql.set_version(format_version);
     });
   }
   sql.run(syncs ? "pragma synchronous = full" : "pragma synchronous = normal");
@@ -71,8 +71,7 @@ std::unique_ptr<BlockFile> BlockFile::open(const std::filesystem::path& path) {
 }
 
 int64_t BlockFile::version() {
-  int64_t found = 0;
-  sql_.run("pragma user_version", {}, [&](auto row) { found = integer_of(row[0]); });
+  const int64_t found = sql_.version();
   if (found > format_version) sql_.keep_log();
   state::check_version(path_, found, format_version);
   return found;
