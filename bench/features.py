@@ -15,8 +15,8 @@ from pathlib import Path
 
 from measure import Command, Row, Setup, medians, require_same
 from routing import daemon
-from samples import (Spell, dump, growth, long_line, nested, quoted, sizes, syslog, timed, trace,
-                     varied, wide, write)
+from samples import (Spell, container, dump, growth, long_line, nested, pod, quoted, sizes,
+                     syslog, timed, trace, varied, wide, write)
 from servers import listening_port
 
 
@@ -55,7 +55,9 @@ def totalling(name: str, results: str, rest: str = "group by host") -> Case:
 CASES = [
     Case("JSON", JSON + NONE),
     Case("JSON, keys that vary", JSON + NONE, varied),
+    Case("JSON, nested", JSON + "-trigger 'pod.labels.tier = back'", pod),
     Case("JSON, nested and escaped", JSON + "-trigger 'pod.labels.code < 0'", nested),
+    Case("JSON, of a container", JSON + NONE, container),
     Case("JSON, 100 keys", JSON + NONE, wide, 10),
     Case("JSON, indented", JSON + NONE, partial(json.dumps, indent=2)),
     Case("CSV, quoted", "--format csv -column 'a b c'" + NONE, quoted),
@@ -72,6 +74,7 @@ CASES = [
     Case("--on-change", JSON + "-trigger 'code > 590' --per user --on-change"),
     Case("--absent", JSON + "--per user --absent 1m"),
     Case("print each record", JSON),
+    Case("print each of a container's", JSON, container),
     Case("-eventquery", JSON + "-eventquery 'select count(*), :user from pipe where host = :host'"),
     Case("--webhook", JSON + "--webhook @URL", slowness=200),
     Case("-event", JSON + "-event true", slowness=200),

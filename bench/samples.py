@@ -47,6 +47,21 @@ def nested(record: Record) -> str:
     return json.dumps({"pod": {"labels": record, "ports": [80, 443]}, "log": dump(record) + "\n"})
 
 
+def pod(record: Record) -> str:
+    return json.dumps({"msg": record["message"], "level": record["level"],
+                       "http": {"method": "GET", "status": record["code"], "ms": record["ms"]},
+                       "pod": {"name": record["host"], "namespace": "shop", "ports": [80, 443],
+                               "labels": {"app": "web", "tier": "front"}}},
+                      ensure_ascii=False, separators=(",", ":"))
+
+
+def container(record: Record) -> str:
+    """As Docker writes it."""
+    line = f'{record["host"]} "{record["message"]}" {record["code"]} {record["ms"]}\n'
+    return json.dumps({"log": line, "stream": "stdout", "time": "2027-01-02T03:04:05.678901234Z"},
+                      ensure_ascii=False, separators=(",", ":"))
+
+
 def wide(record: Record) -> str:
     return dump({f"{key}{n}": record[key] for n in range(50) for key in ("ms", "code")})
 

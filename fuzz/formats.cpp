@@ -37,6 +37,19 @@ std::vector<std::string> read(const FormatSettings& settings, std::string_view b
   return sink.records;
 }
 
+/// A line of JSON is read by comparing it with an earlier one, if it can be.
+void check_json_lines(std::string_view bytes) {
+  const size_t second = bytes.find("}\n{") + 2;
+  if (second < 2 || !nlohmann::json::accept(bytes.substr(0, second))) return;
+  const auto records_of = [](std::string_view text) {
+    return read({.name = "json"}, text, text.size());
+  };
+  std::vector<std::string> apart = records_of(bytes.substr(0, second));
+  if (apart.size() != 1) return;
+  std::ranges::copy(records_of(bytes.substr(second)), std::back_inserter(apart));
+  require(records_of(bytes) == apart, "a line depends on the one before");
+}
+
 }  // namespace
 
 void fuzz(std::string_view bytes) {
@@ -46,6 +59,7 @@ void fuzz(std::string_view bytes) {
   if (piece % 3 == 0) settings.replay = {.column = "time", .zone = "Europe/Berlin"};
   require(read(settings, bytes, piece) == read(settings, bytes, bytes.size()),
           "the records depend on the cuts");
+  if (settings.name == "json") check_json_lines(bytes);
 }
 
 }  // namespace setsuna

@@ -57,16 +57,10 @@ Text level_of_severity(Field field) {
 /// The values inside some JSON, as they read without its escapes.
 void append_scalars(std::string& out, std::string_view json) {
   std::string scratch;
-  for (size_t start = 0, end = 0;
-       (start = json.find_first_not_of("{}[],: ", end)) != std::string_view::npos;) {
-    const bool is_text = json[start] == '"';
-    end = is_text ? start + 1 : json.find_first_of("}], ", start);
-    while (is_text && end < json.size() && json[end++] != '"') end += json[end - 1] == '\\' ? 1 : 0;
-    if (end < json.size() && json[end] == ':') continue;
-    if (const Field value = Member{json.substr(start, end - start)}.unescaped(scratch);
-        !value.is_null())
+  for_each_scalar(json, [&](Member member) {
+    if (const Field value = member.unescaped(scratch); !value.is_null())
       out.append(value.text) += value_end;
-  }
+  });
 }
 
 }  // namespace

@@ -121,7 +121,7 @@ bool Collector::end_object() {
   const bool is_narrow = !same && columns_ && columns_->size() > widest_for_good(names_.size());
   const size_t keys = is_narrow ? absl::HashOf(names_) : 0;
   narrow_run_ = is_narrow && std::exchange(last_keys_, keys) == keys ? narrow_run_ + 1 : 0;
-  if (!same && (builder_.empty() || has_twins_ || narrow_run_ == longest_narrow_run ||
+  if (!same && (empty() || has_twins_ || narrow_run_ == longest_narrow_run ||
                 !(fits(*columns_) || widen_batch())))
     start_batch_for_object();
   size_t next = 0;

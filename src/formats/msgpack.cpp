@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "setsuna/base/text.hpp"
+
 namespace setsuna::msgpack {
 namespace {
 
@@ -86,7 +88,7 @@ Field real_field(Real real, std::string& scratch) {
   if (!std::isfinite(real)) return null_field;
   scratch = fmt::format("{}", real);
   // It stays a real for whoever gets it next.
-  if (scratch.find_first_of(".e") == std::string::npos) scratch += ".0";
+  if (!has_any(scratch, ".e")) scratch += ".0";
   return {scratch, FieldType::number};
 }
 

@@ -6,6 +6,7 @@
 #include "read_stream.hpp"
 #include "server_input.hpp"
 #include "setsuna/base/spare_room.hpp"
+#include "setsuna/base/text.hpp"
 #include "setsuna/record/batch_editor.hpp"
 
 namespace setsuna {
@@ -65,7 +66,7 @@ std::optional<std::string_view> take_frame(std::string_view& bytes, size_t searc
   if (problem == std::errc() && (rest.empty() || rest == " ")) return std::nullopt;
   const bool is_counted = problem == std::errc() && rest.starts_with(" <");
   const size_t start = is_counted ? bytes.size() - rest.size() + 1 : 0;
-  if (!is_counted) length = std::min(bytes.find_first_of(frame_ends, searched), bytes.size()) + 1;
+  if (!is_counted) length = searched + find_any(bytes.substr(searched), frame_ends) + 1;
   check_message_size(length);
   if (start + length > bytes.size()) return std::nullopt;
   return std::exchange(bytes, bytes.substr(start + length)).substr(start, length);

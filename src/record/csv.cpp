@@ -9,7 +9,7 @@
 namespace setsuna {
 
 void append_csv(std::string& out, std::string_view text) {
-  if (text.find_first_of(",\"\r\n") == std::string_view::npos) {
+  if (!has_any(text, ",\"\r\n")) {
     out += text;
   } else {
     out += quote(text, '"');

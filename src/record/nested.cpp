@@ -1,7 +1,8 @@
 #include "setsuna/record/nested.hpp"
 
 #include <absl/strings/match.h>
-#include <nlohmann/json.hpp>
+
+#include "setsuna/record/json_string.hpp"
 
 namespace setsuna {
 namespace {
@@ -14,8 +15,7 @@ std::string_view take_value(std::string_view& json) {
     if (depth == 0 && (c == ',' || c == ':' || c == '}' || c == ']')) break;
     if (c == '{' || c == '[') ++depth;
     if (c == '}' || c == ']') --depth;
-    if (c != '"') continue;
-    for (++end; end < json.size() && json[end] != '"';) end += json[end] == '\\' ? 2 : 1;
+    if (c == '"') end += 1 + scan_json_string(json.substr(end + 1)).size;
   }
   const std::string_view value = json.substr(0, end);
   json.remove_prefix(std::min(end + 1, json.size()));
@@ -50,7 +50,7 @@ std::string_view follow(std::string_view key, std::string_view value, std::strin
 
 Field Member::unescaped(std::string& scratch) const {
   if (json.empty()) return absent_field;
-  if (has_escapes()) return {scratch = nlohmann::json::parse(json).get<std::string>()};
+  if (has_escapes() && unescape_json(json.substr(1, json.size() - 2), scratch)) return {scratch};
   switch (json[0]) {
     case '"': return {json.substr(1, json.size() - 2)};
     case '{':
@@ -59,6 +59,18 @@ Field Member::unescaped(std::string& scratch) const {
     case 'f': return {json, FieldType::boolean};
     case 'n': return null_field;
     default: return {json, FieldType::number};
+  }
+}
+
+void for_each_scalar(std::string_view json, absl::FunctionRef<void(Member)> visit) {
+  while (!json.empty()) {
+    if (std::ranges::count(std::string_view("{}[],"), json[0]) > 0) {
+      json.remove_prefix(1);
+      continue;
+    }
+    const std::string_view start = json;
+    const std::string_view value = take_value(json);
+    if (!start.substr(value.size()).starts_with(':')) visit({value});
   }
 }
 

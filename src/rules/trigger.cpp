@@ -74,7 +74,7 @@ bool Trigger::test_text(Row record) {
   const Field field = reader_.read_field(record, column_);
   if (field.is_null()) return false;
   if (regex_) return regex_->found_in(field.text) != negated_;
-  if (contains_) return (field.text.find(value_) != std::string_view::npos) != negated_;
+  if (contains_) return has_part(field.text, value_) != negated_;
   const bool as_numbers = field.type == FieldType::number && !number_.is_null();
   return (as_numbers ? compare_numbers(field.value(), number_) == 0 : field.text == value_) !=
          negated_;

@@ -4,18 +4,24 @@ namespace setsuna {
 namespace {
 
 TEST(Json, ReadsALineTheSameWhateverCameBefore) {
-  const std::string first = R"({"a":"x", "bb" : -1.5e3,"c":true,"é":null })";
+  const Texts firsts{R"({"a":"x", "bb" : -1.5e3,"c":true,"é":null })",
+                     R"({"a":{"b":[1,"x\n",{}],"c":{"d":null}},"e\t":"\"\u00e9\\","f":[]})",
+                     R"({"a": [ {"b": "x y", "c" : 2} , true ], "d": {"e":"é"},"f": { } })"};
   Dice dice(5);
-  for (int i = 0; i < 3000; ++i) {
+  for (int i = 0; i < 20'000; ++i) {
+    std::string first = dice.pick(firsts);
     std::string line = first;
-    for (int changes = 1 + dice.below(2); changes > 0; --changes) {
-      line.replace(dice.below(line.size()), dice.below(3),
-                   dice.pick({"", "\"", "\\", "\\n", ",", "}", "{", " ", "\t", "0", "7", "é",
-                              "\xFF", "[1]"}));
+    for (int changes = dice.below(3); changes > 0; --changes) {
+      line.replace(
+          dice.below(line.size()), dice.below(3),
+          dice.pick({"",  "\"", "\\", "\\n", "\\/", "\\u0041", "\\ud800",  ",",    "}",  "{", "]",
+                     " ", "\t", "\f", "0",   "7",   "é",       "\xC2\x85", "\xFF", "[1]"}));
     }
+    const Texts alone = read_in_pieces({.name = "json"}, line + "\n", 1000);
+    if (alone.size() == 1 && alone[0].starts_with('{') && dice.one_in(2)) first = line;
     Texts after = read_in_pieces({.name = "json"}, fmt::format("{}\n{}\n", first, line), 1000);
     after.erase(after.begin());
-    ASSERT_EQ(after, read_in_pieces({.name = "json"}, line + "\n", 1000)) << line;
+    ASSERT_EQ(after, alone) << line;
   }
 }
 

@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "setsuna/record/csv.hpp"
 #include "setsuna/record/json.hpp"
 #include "setsuna/record/timestamp.hpp"
@@ -61,6 +63,25 @@ TEST(Json, IsValidWhateverTheBytes) {
   };
   EXPECT_EQ(written(append, {"a\"b\\", std::string("\0\t\x1b", 3), "時", "\xff!\xe6\x99"}),
             R"({"C0":"a\"b\\","C1":"\u0000\t\u001b","C2":"時","C3":"�!�"})");
+}
+
+TEST(Json, SpellsAndReadsStringsAsALibraryDoes) {
+  Dice dice(7);
+  for (int i = 0; i < 5000; ++i) {
+    std::string text;
+    for (int n = dice.below(12); n > 0; --n) {
+      text += dice.one_in(3) ? std::string(1, static_cast<char>(dice.below(128)))
+                             : dice.pick({"a", "seven b", "\"", "\\", "\n", "é", "°", "😀"});
+    }
+    std::string json;
+    append_json(json, text);
+    ASSERT_EQ(json, nlohmann::json(text).dump());
+    ASSERT_EQ(scan_json_string(json.substr(1) + ",\"").size, json.size() - 2) << json;
+    json = nlohmann::json(text).dump(-1, ' ', true);
+    std::string back;
+    ASSERT_TRUE(unescape_json(json.substr(1, json.size() - 2), back));
+    ASSERT_EQ(back, text);
+  }
 }
 
 TEST(Csv, QuotesOnlyWhatNeedsIt) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,22 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
+}
+
+// The standard's searches call the C library for each byte that might do, which is too slow for
+// records.
+
+/// The place of the first byte that is among `marks`, or else the size.
+inline size_t find_any(std::string_view text, std::string_view marks) {
+  return static_cast<size_t>(std::ranges::find_first_of(text, marks) - text.begin());
+}
+inline bool has_part(std::string_view text, std::string_view part) {
+  return part.empty() ||
+         (!text.empty() && memmem(text.data(), text.size(), part.data(), part.size()) != nullptr);
+}
+
+inline bool has_any(std::string_view text, std::string_view marks) {
+  return find_any(text, marks) < text.size();
 }
 
 /// Without ASCII white space at either end.

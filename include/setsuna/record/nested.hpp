@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <string>
 #include <string_view>
 
@@ -18,6 +20,9 @@ struct Member {
   /// Empty if there is no such value.
   std::string_view json;
 };
+
+/// Each value of a nested field, at any depth, that is neither an object nor an array.
+void for_each_scalar(std::string_view json, absl::FunctionRef<void(Member)> visit);
 
 /// Follows a path such as `request.headers.host` or `tags.0` from one of the record's nested
 /// fields. The case of ASCII letters does not matter.

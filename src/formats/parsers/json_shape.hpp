@@ -9,11 +9,10 @@
 namespace setsuna {
 
 /// The lines of a log mostly differ only in their values. This reads such a line by comparing all
-/// else with an earlier one, several times faster than a parser can. It takes no nested value and
-/// no escape.
+/// else with an earlier one, several times faster than a parser can.
 class JsonShape {
  public:
-  /// `object` is valid JSON. If it has what this cannot take, the shape stays as it was.
+  /// `object` is valid JSON. If it has too many values, the shape stays as it was.
   void learn(std::string_view object);
 
   /// Adds the members to the record that has not ended. Returns false, perhaps having added some,
@@ -21,13 +20,20 @@ class JsonShape {
   bool read(std::string_view object, Collector& records) const;
 
  private:
-  struct Member {
-    /// From the end of the value before to the start of its own.
+  /// What comes after some fixed text: a member that is a scalar; or the start of one that is
+  /// nested, a scalar inside it, or its end.
+  enum class Next { scalar, opening, inner_scalar, closing };
+
+  struct Step {
     std::string lead;
+    Next next;
+    /// Of the member.
     std::string name;
+    /// The member has had white space between its parts.
+    bool is_loose;
   };
 
-  std::vector<Member> members_;
+  std::vector<Step> steps_;
   std::string ending_;
 };
 

@@ -35,8 +35,7 @@ Argument argument_for(Field field, bool is_version) {
     case Value::Type::integer: return value.integer();
     case Value::Type::real:
       // A whole number past 64 bits would lose digits.
-      return field.text.find_first_of(".eE") == Text::npos ? Argument(field.text)
-                                                           : Argument(value.real());
+      return !has_any(field.text, ".eE") ? Argument(field.text) : Argument(value.real());
     case Value::Type::text: return value.text();
     default: return {};
   }

@@ -1,6 +1,7 @@
 #include "document.hpp"
 
 #include "destination.hpp"
+#include "setsuna/base/text.hpp"
 #include "setsuna/formats/msgpack.hpp"
 #include "setsuna/formats/msgpack_writer.hpp"
 
@@ -32,7 +33,7 @@ bool append_scalar(bson_t* out, std::string_view key, Field field) {
   if (value.is_integer())
     return LOADED(bson_append_int64)(out, key.data(), length, value.integer());
   // A whole number past 64 bits would lose digits.
-  if (value.is_number() && field.text.find_first_of(".eE") != std::string_view::npos)
+  if (value.is_number() && has_any(field.text, ".eE"))
     return LOADED(bson_append_double)(out, key.data(), length, value.real());
   return append_text(out, key, field.text);
 }
