@@ -25,6 +25,19 @@ TEST(Json, ReadsALineTheSameWhateverCameBefore) {
   }
 }
 
+// A connection that holds much is taken to be in the middle of a large message.
+TEST(Formats, HoldNothingOfARecordThatHasBeenTakenOrRefused) {
+  const std::vector<std::pair<FormatSettings, Texts>> cases{
+      {{.name = "json"}, {"{\"a\":\n1}", "{\"a\":tru}", "{\"a\":\"x", "{\"a\":1,\n{\"b\":2}"}},
+      {{.name = "csv", .skip_bad_records = true},
+       {"a,b\n1,2", "a,b\n1,\"x\ny\"", "a,b\n1,\"2\",3"}},
+      {{.name = "none", .multiline = "^A"}, {"A\nb"}}};
+  for (const auto& [settings, texts] : cases) {
+    for (const std::string& text : texts)
+      EXPECT_EQ(Reading(settings).send(text + "\n").wait(1s).held_bytes(), 0) << text;
+  }
+}
+
 TEST(Csv, GivesTheSameRecordsHoweverItWasSaved) {
   for (const char* text :
        {"host,Load\na,1\nb,\n", "host;Load\r\na;1\r\nb;",

@@ -24,6 +24,8 @@ class Reading final : BatchSink {
     return *this;
   }
 
+  [[nodiscard]] size_t held_bytes() const { return format_->held_bytes(); }
+
   InputCounters counters;
   Texts records;
   std::vector<Instant> times;

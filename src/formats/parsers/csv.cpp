@@ -40,12 +40,14 @@ class CsvParser final : public Parser {
       if (!settled_ && !choose_separator(line.text)) return;
       first_line_ = line.number;
       first_text_ = line.text.substr(0, 200);
-      row_bytes_ = 0;
     }
     const bool whole = reader_.read(line.text, line.ends_in_crlf ? "\r\n" : "\n");
     const Line row{row_bytes_ == 0 ? line.text : first_text_, first_line_};
     if ((row_bytes_ += line.text.size() + 1) > max_record_bytes) return reject_open_quote(records);
-    if (whole && count_filled(reader_.cells()) > 0) take_row(reader_.cells(), row, records);
+    if (!whole) return;
+    row_bytes_ = 0;
+    if (count_filled(reader_.cells()) > 0) take_row(reader_.cells(), row, records);
+    reader_.forget_cells();
   }
 
   void parse_whole(const Line& line, Records& records) override {
@@ -189,6 +191,7 @@ class CsvParser final : public Parser {
 
   void reject_open_quote(Records& records) {
     reader_ = CellReader(separator_, padded_);
+    row_bytes_ = 0;
     records.reject({first_text_, first_line_},
                    "a quote that opens here is not closed within the input, or within 16 MiB");
   }

@@ -21,6 +21,8 @@ class CellReader {
   /// Inside quotes.
   [[nodiscard]] bool is_open() const { return open_; }
   [[nodiscard]] const Cells& cells() const { return cells_; }
+  /// Of a whole row, which may be large.
+  void forget_cells() { cells_.clear(); }
 
  private:
   char separator_;

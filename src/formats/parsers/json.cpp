@@ -1,3 +1,5 @@
+#include <absl/cleanup/cleanup.h>
+
 #include "json_object.hpp"
 #include "json_shape.hpp"
 #include "parser.hpp"
@@ -57,7 +59,6 @@ class JsonParser final : public Parser {
   bool start_object(TextCursor& rest, const Line& line, Records& records) {
     rest.take_while([](char c) { return is_blank(c) || c == '[' || c == ',' || c == ']'; });
     if (rest.rest().starts_with('{')) {
-      open_.clear();
       open_line_ = line.number;
       return true;
     }
@@ -88,6 +89,7 @@ class JsonParser final : public Parser {
   }
 
   void take_object(Records& records) {
+    const absl::Cleanup end = [this] { forget_open(); };
     const Line object{open_, open_line_};
     try {
       read_json_object(open_, 0, records);
@@ -95,14 +97,18 @@ class JsonParser final : public Parser {
       return records.reject(object, error.what());
     }
     records.end_object(object);
-    give_back_spare_room(open_.erase());
   }
 
   void reject_open(Records& records) {
-    depth_ = 0;
+    const absl::Cleanup end = [this] { forget_open(); };
     records.reject({open_, open_line_}, open_.size() > max_record_bytes
                                             ? "the object is longer than the limit of 16 MiB"
                                             : "the object is cut short");
+  }
+
+  void forget_open() {
+    depth_ = 0;
+    give_back_spare_room(open_.erase());
   }
 
   /// Learning costs more than parsing, so lines of many shapes must not cause much of it.
