@@ -87,9 +87,8 @@ class LineFormat final : public Format {
   void take_last_line(const Line& line, Ending ending) {
     if (ending == Ending::interrupted)
       return report(fmt::format("line {} was only partly read, and is left out", line.number));
-    if (line.number == 1 && line.text.find('\r') != std::string_view::npos) {
-      throw Error("the input's lines end in CR alone\n  convert them first: tr '\\r' '\\n'");
-    }
+    if (line.number == 1 && line.text.find('\r') != std::string_view::npos)
+      throw ends_in_cr_alone();
     take_line(line);
   }
 

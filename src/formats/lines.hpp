@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "setsuna/base/byte_order_mark.hpp"
+#include "setsuna/base/error.hpp"
 #include "setsuna/base/limits.hpp"
 
 namespace setsuna {
@@ -20,6 +21,10 @@ struct Line {
   size_t readable_after = 0;
   bool ends_in_crlf = false;
 };
+
+inline Error ends_in_cr_alone() {
+  return Error("the input's lines end in CR alone\n  convert them first: tr '\\r' '\\n'");
+}
 
 /// Cuts bytes into lines, at LF or CRLF, and drops a byte-order mark.
 class LineCutter {

@@ -38,6 +38,12 @@ TEST(Formats, HoldNothingOfARecordThatHasBeenTakenOrRefused) {
   }
 }
 
+TEST(Csv, WithLinesThatEndInCrIsRefusedThoughItHasAnLf) {
+  for (const char* text : {"a,b\r1,\"x\ny\"\r2,z\r", "a,b\r1,x\r\n"})
+    EXPECT_THAT(read_all({.name = "csv"}, text), ElementsAre("the input's lines end in CR alone"));
+  EXPECT_THAT(read_all({.name = "csv"}, "a,\"b\rc\"\n1,x\n"), ElementsAre(HasSubstr("'a':'1'")));
+}
+
 TEST(Csv, GivesTheSameRecordsHoweverItWasSaved) {
   for (const char* text :
        {"host,Load\na,1\nb,\n", "host;Load\r\na;1\r\nb;",

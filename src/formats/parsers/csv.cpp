@@ -22,6 +22,16 @@ bool is_figure(const std::string& cell) {
   return !text.empty() && text.find_first_not_of("0123456789.,-") == std::string_view::npos;
 }
 
+/// Outside quotes. Such a file may have an LF in a cell, and all before that would be its header.
+bool has_bare_cr(std::string_view line) {
+  bool is_quoted = false;
+  for (const char c : trim(line)) {
+    if (c == '\r' && !is_quoted) return true;
+    is_quoted = is_quoted != (c == '"');
+  }
+  return false;
+}
+
 /// RFC 4180, as people save it.
 class CsvParser final : public Parser {
  public:
@@ -37,6 +47,7 @@ class CsvParser final : public Parser {
   void parse(const Line& line, Records& records) override {
     if (!reader_.is_open()) {
       if (settled_ && take_plain_row(line, records)) return;
+      if (line.number == 1 && named_.empty() && has_bare_cr(line.text)) throw ends_in_cr_alone();
       if (!settled_ && !choose_separator(line.text)) return;
       first_line_ = line.number;
       first_text_ = line.text.substr(0, 200);
