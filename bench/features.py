@@ -118,7 +118,8 @@ def time_to_end(command: Command, source: Path) -> float:
         start = time.perf_counter()
         done = subprocess.run(command, stdin=stdin, stdout=subprocess.DEVNULL,
                               stderr=subprocess.PIPE, check=True)
-    require_same(f"{command}: {done.stderr!r}", done.stderr, b"")
+    faults = [line for line in done.stderr.splitlines() if b"its buffer holds" not in line]
+    require_same(f"{command}: {faults}", faults, [])
     return time.perf_counter() - start
 
 

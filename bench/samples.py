@@ -94,10 +94,12 @@ def sizes(setup: Setup, slowness: int = 1) -> tuple[int, int]:
 
 @cache
 def write(folder: Path, spell: Spell, count: int) -> Path:
+    """The lines repeat, unless they have times."""
     path = folder / f"{id(spell)}-{count}"
+    different = islice(cycle(records()), count if spell is timed else len(records()))
+    lines = (spell(record | {"n": n}) + "\n" for n, record in enumerate(different))
     with path.open("w") as out:
-        out.writelines(spell(record | {"n": n}) + "\n"
-                       for n, record in enumerate(islice(cycle(records()), count)))
+        out.writelines(islice(cycle(lines), count))
     return path
 
 

@@ -163,6 +163,12 @@ void Ledger::hurry() {
   for (const NamedOutbox& named : outboxes_) named.outbox->hurry();
 }
 
+bool Ledger::wait_for_outboxes(Duration patience) const {
+  const Duration deadline = steady_time() + patience;
+  return std::ranges::all_of(
+      outboxes_, [&](const NamedOutbox& named) { return named.outbox->wait_until(deadline); });
+}
+
 bool Ledger::close() {
   if (!shelf_) return true;
   std::vector<Outbox*> all;

@@ -44,6 +44,8 @@ class Ledger {
 
   /// Commits, and has the outboxes send what they have.
   void hurry();
+  /// After that. Returns whether each has sent all, or has failed.
+  [[nodiscard]] bool wait_for_outboxes(Duration patience) const;
   /// Saves and sends what it can in a short time. Returns whether nothing was lost.
   bool close();
 

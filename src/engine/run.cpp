@@ -70,6 +70,7 @@ class Runner final : Desk {
     }
     feeder_.drain();
     engine_.end_input();
+    let_outputs_finish();
     return !has_failed_;
   }
 
@@ -108,6 +109,14 @@ class Runner final : Desk {
     node_id_.emplace(engine_.ledger().store());
     cluster_.emplace(process.cluster->redis);
     engine_.set_pools([this](const std::string& rollup) { return cluster_->join(rollup); });
+  }
+
+  /// Unless somebody wants the end, they get as long as they need.
+  void let_outputs_finish() {
+    constexpr Duration between_looks{50};
+    Ledger& ledger = engine_.ledger();
+    ledger.hurry();
+    while (!is_stopping_ && !ledger.wait_for_outboxes(between_looks)) ledger.save(true);
   }
 
   /// A new node would otherwise take records before it knows the tasks that they count for.

@@ -45,7 +45,9 @@ void Courier::hurry() {
   buffer_.set_reading(Reading::hurries);
 }
 
-void Courier::wait_until(Duration deadline) const { thread_.wait_for(deadline - steady_time()); }
+bool Courier::wait_until(Duration deadline) const {
+  return thread_.wait_for(deadline - steady_time()) == std::future_status::ready;
+}
 
 void Courier::work() {
   while (const auto chunk = buffer_.take(settings_.flush_interval)) {

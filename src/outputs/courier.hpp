@@ -22,7 +22,8 @@ class Courier {
 
   /// It will end when the buffer is empty, or at the next failure.
   void hurry();
-  void wait_until(Duration deadline) const;
+  /// Returns whether it has ended.
+  [[nodiscard]] bool wait_until(Duration deadline) const;
 
  private:
   /// How far it has come with a chunk.

@@ -48,9 +48,13 @@ void Outbox::hurry() {
   if (courier_) courier_->hurry();
 }
 
+bool Outbox::wait_until(Duration deadline) const {
+  return !courier_ || courier_->wait_until(deadline);
+}
+
 void Outbox::close(Duration deadline) {
   if (!courier_) return;
-  courier_->wait_until(deadline);
+  static_cast<void>(wait_until(deadline));
   courier_.reset();
   buffer_ = nullptr;
   drops_.summarize();

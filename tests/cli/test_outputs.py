@@ -76,6 +76,20 @@ def test_a_chunk_is_sent_after_flush_interval_or_when_it_is_full(start):
     wait_until(lambda: numbers_in("quick") == [2])
 
 
+def test_the_end_of_the_input_waits_for_a_slow_output():
+    result = deliver(f"exec | command {script('sleep 5.5; cat > out')}", {"n": 1})
+    assert (result.status, result.err, numbers_in("out")) == (0, "", [1])
+
+
+def test_a_signal_does_not(start):
+    process = start("run", stdin_to(f"exec | command {script('echo > began; exec sleep 60')}"))
+    process.send(json_lines({"n": 1}))
+    process.stdin.close()
+    wait_until(Path("began").exists)
+    process.terminate()
+    process.said("wait for the next start")
+
+
 def test_exec_gets_a_file_and_is_tried_again(start):
     command = script('echo $SETSUNA_CHUNK >> ids; [ $(wc -l < ids) = 3 ] && cat "$2" - > "$1"')
     process = start("run", stdin_to(f"exec | command {command} out | flush_interval 0"))

@@ -13,7 +13,7 @@ from botocore.exceptions import ClientError
 from fluent.sender import FluentSender
 
 from driver import (ROOT, config, curl, deliver, forward, json_lines, lines_of, refused_records,
-                    stdin_to, wait_until)
+                    status, stdin_to, wait_until)
 
 MODEL = ROOT.parent / "shared/reference/fluentd-v11-design.ja.txt"
 FORWARD = "<source> | type forward | port 0 | </source>"
@@ -110,7 +110,8 @@ def test_a_mongo_that_hangs_does_not_hold_up_the_exit(start, mongo):
     mongo.process.send_signal(signal.SIGSTOP)
     try:
         process.send(json_lines({"n": 2}))
-        assert "wait for the next start" in process.finish().err
+        wait_until(lambda: status()["processes"][0]["accepted"] == 2)
+        assert "wait for the next start" in process.stop().err
     finally:
         mongo.process.send_signal(signal.SIGCONT)
     deliver(collection.keys)

@@ -58,6 +58,8 @@ class Outbox {
 
   /// Sends what there is without waiting for more, until that fails.
   void hurry();
+  /// After that. Returns whether it has sent all, or has failed, by a time on the steady clock.
+  [[nodiscard]] bool wait_until(Duration deadline) const;
   /// Waits for the end of that, but not past a time on the steady clock.
   void close(Duration deadline);
 
