@@ -67,10 +67,10 @@ def wait_until(condition: Callable[[], bool]) -> None:
 @contextmanager
 def into_file(setup: Setup, lines: list[str]) -> Iterator[tuple[str, Wait]]:
     path = setup.sar.with_name("out")
+    path.unlink(missing_ok=True)
     size = sum(map(len, lines)) + len(lines)
     yield str(path), partial(wait_until, lambda: path.exists() and path.stat().st_size >= size)
     require_same("outputs", sorted(path.read_text().splitlines()), lines)
-    path.unlink()
 
 
 @contextmanager
