@@ -50,7 +50,7 @@ WORKLOADS = {
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("workloads", nargs="*", help=f"any of {' '.join(WORKLOADS)}; default: all")
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--records", type=int, default=2_000_000)
     parser.add_argument("--java-jar", type=Path, help="setsuna.jar, to time Java Setsuna too")
     parser.add_argument("--fluent-bit", type=Path, help="its binary, to time Fluent Bit too")

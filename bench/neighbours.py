@@ -101,8 +101,11 @@ def receive(setup: Setup, keys: str, spell: Spell, count: int) -> float:
 
 def neighbours(setup: Setup) -> Iterator[Row]:
     rounds = min(setup.rounds, 3)
-    for server in s3, mongo, clickhouse:
+    for server, program in (s3, "minio"), (mongo, "mongod"), (clickhouse, "clickhouse-server"):
         kind, folder = server.__name__, setup.sar.with_name("server")
+        if not shutil.which(program):
+            yield Row(f"output {kind}", "", f"no {program} on PATH", "not run")
+            continue
         folder.mkdir()
         with server(folder, free_port()) as keys:
             small, large = medians(rounds, *(partial(store, setup, f"{kind} | {keys}", count)

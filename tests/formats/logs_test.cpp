@@ -7,6 +7,7 @@ TEST(Json, ReadsALineTheSameWhateverCameBefore) {
   const Texts firsts{R"({"a":"x", "bb" : -1.5e3,"c":true,"é":null })",
                      R"({"a":{"b":[1,"x\n",{}],"c":{"d":null}},"e\t":"\"\u00e9\\","f":[]})",
                      R"({"a": [ {"b": "x y", "c" : 2} , true ], "d": {"e":"é"},"f": { } })"};
+  const FormatSettings quietly{.name = "json", .on_bad_record = [](auto...) {}};
   Dice dice(5);
   for (int i = 0; i < 20'000; ++i) {
     std::string first = dice.pick(firsts);
@@ -17,9 +18,9 @@ TEST(Json, ReadsALineTheSameWhateverCameBefore) {
           dice.pick({"",  "\"", "\\", "\\n", "\\/", "\\u0041", "\\ud800",  ",",    "}",  "{", "]",
                      " ", "\t", "\f", "0",   "7",   "é",       "\xC2\x85", "\xFF", "[1]"}));
     }
-    const Texts alone = read_in_pieces({.name = "json"}, line + "\n", 1000);
+    const Texts alone = read_in_pieces(quietly, line + "\n", 1000);
     if (alone.size() == 1 && alone[0].starts_with('{') && dice.one_in(2)) first = line;
-    Texts after = read_in_pieces({.name = "json"}, fmt::format("{}\n{}\n", first, line), 1000);
+    Texts after = read_in_pieces(quietly, fmt::format("{}\n{}\n", first, line), 1000);
     after.erase(after.begin());
     ASSERT_EQ(after, alone) << line;
   }
