@@ -29,7 +29,7 @@ TEST(Json, ReadsALineTheSameWhateverCameBefore) {
 // A connection that holds much is taken to be in the middle of a large message.
 TEST(Formats, HoldNothingOfARecordThatHasBeenTakenOrRefused) {
   const std::vector<std::pair<FormatSettings, Texts>> cases{
-      {{.name = "json"}, {"{\"a\":\n1}", "{\"a\":tru}", "{\"a\":\"x", "{\"a\":1,\n{\"b\":2}"}},
+      {{.name = "json"}, {"{\"a\":\n1}", "{\"a\":tru}", R"({"a":"x)", "{\"a\":1,\n{\"b\":2}"}},
       {{.name = "csv", .skip_bad_records = true},
        {"a,b\n1,2", "a,b\n1,\"x\ny\"", "a,b\n1,\"2\",3"}},
       {{.name = "none", .multiline = "^A"}, {"A\nb"}}};
