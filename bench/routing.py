@@ -1,6 +1,5 @@
 """What the daemon's blocks add to the cost of reading a record."""
 
-import re
 import resource
 import socket
 import subprocess
@@ -10,6 +9,7 @@ from typing import Callable, Iterator
 
 from keys import requests, write_json
 from measure import Row, Setup, medians, output_of, require_same
+from servers import listening_port
 
 TABLE_ROWS = 1_000_000
 PATTERNS = 100
@@ -77,7 +77,7 @@ def patterns(setup: Setup) -> Row:
         with subprocess.Popen(daemon(setup, FORWARD + text), stderr=subprocess.PIPE,
                               text=True) as process:
             assert process.stderr
-            port = int(re.findall(r":(\d+) ", process.stderr.readline())[0])
+            port = listening_port(process.stderr.readline())
             with socket.create_connection(("127.0.0.1", port)) as client:
                 client.sendall(messages + last)
                 client.recv(100)
